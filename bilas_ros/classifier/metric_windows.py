@@ -21,6 +21,7 @@ SIGHT_LAYERS = 7  # coarser layers that tell empty space from hidden space
 CHANNELS = LAYERS + SIGHT_LAYERS + 1  # the last holds the range
 
 _SAMPLES_PER_VOXEL = 2.5  # along a side; finer pixels are skipped
+_SPARE = LAYERS  # a point outside the block is added to a sight layer, which is written later
 _UNSEEN = 0.4  # between hidden (0) and seen to be empty (1)
 _SLOPES, _STEEPEST = 2048, 4.0  # a table of arc tangents is far quicker than the function
 _ANGLES = np.arctan((np.arange(_SLOPES) + 0.5) * (2 * _STEEPEST / _SLOPES) - _STEEPEST)
@@ -53,7 +54,8 @@ Grid = tuple[float, float, float, float]
 @kernel
 def _column(grid: Grid, azimuth: float) -> int:
     """Counted rightwards from the left edge, all the way round."""
-    return int((grid[0] - azimuth) % math.tau / grid[2])
+    turns = (grid[0] - azimuth) / math.tau
+    return int((turns - np.floor(turns)) * (math.tau / grid[2]))
 
 
 @kernel
@@ -65,21 +67,23 @@ def _row(grid: Grid, z: float, distance: float) -> int:
 def _patches(
     depth: Array, out: Array, grid: Grid, floor_z: float, places: Array, width: float, height: float
 ) -> Array:
-    result = np.zeros((len(places), 2 * PANEL, PANEL), np.uint8)
-    columns = np.empty(PANEL, np.int64)
+    result = np.zeros((len(places), 2, PANEL * PANEL), np.uint8)
+    columns, flats = np.empty(PANEL, np.uint32), np.empty(PANEL * PANEL, np.float32)
     for n in range(len(places)):
         distance = max(np.hypot(places[n, 0], places[n, 1]), 0.1)
         bearing, span = np.arctan2(places[n, 1], places[n, 0]), 2 * np.arctan(width / 2 / distance)
         for j in range(PANEL):
             columns[j] = _column(grid, bearing + span * (0.5 - (j + 0.5) / PANEL))
         for i in range(PANEL):
-            v = _row(grid, floor_z + height * (1 - (i + 0.5) / PANEL), distance)
-            for j in range(PANEL if 0 <= v < depth.shape[0] else 0):
-                measured = depth[v, columns[j]] if columns[j] < depth.shape[1] else 0.0
-                nearer = (distance - measured * out[v]) * (2 / width) if measured > 0 else -1.0
-                result[n, i, j] = 127.5 * (min(max(nearer, -1), 1) + 1)
-                result[n, PANEL + i, j] = 255 * min(max(2 - 2 * abs(nearer), 0), 1)
-    return result
+            v = np.uint32(_row(grid, floor_z + height * (1 - (i + 0.5) / PANEL), distance))
+            for j in range(PANEL):
+                in_view = (v < depth.shape[0]) & (columns[j] < depth.shape[1])
+                flats[i * PANEL + j] = depth[v, columns[j]] * out[v] if in_view else 0
+        for i in range(len(flats)):
+            nearer = (distance - flats[i]) * (2 / width) if flats[i] > 0 else -1.0
+            result[n, 0, i] = np.int32(127.5 * (min(max(nearer, -1.0), 1.0) + 1))
+            result[n, 1, i] = np.int32(255 * min(max(2 - 2 * abs(nearer), 0.0), 1.0))
+    return result.reshape(len(places), 2 * PANEL, PANEL)
 
 
 @kernel
@@ -100,6 +104,9 @@ def _surfaces(
     rows, columns = depth.shape
     side, layer = width / COLUMNS, height / LAYERS
     middle, bottom = np.float32(COLUMNS / 2), np.float32(floor_z / layer - 0.5)
+    us, hits = np.empty(columns, np.uint32), np.empty(columns, np.uint32)
+    away, aside = np.empty(columns, np.float32), np.empty(columns, np.float32)
+    ranges = np.empty(columns, np.float32)
     for n in range(len(places)):
         distance = max(np.hypot(places[n, 0], places[n, 1]), 0.1)
         bearing = np.arctan2(places[n, 1], places[n, 0])
@@ -107,24 +114,36 @@ def _surfaces(
         half = np.arctan2(width / 2, max(distance - width / 3, 0.1))
         across = max(1, int(side / _SAMPLES_PER_VOXEL / (distance * grid[2])))
         down = max(1, int(layer / _SAMPLES_PER_VOXEL / (distance * grid[3])))
-        us = np.array(
-            [_column(grid, a) for a in np.arange(bearing + half, bearing - half, -across * grid[2])]
-        )
-        us = us[us < columns].astype(np.uint32)
         cos, sin = np.float32(np.cos(bearing) / side), np.float32(np.sin(bearing) / side)
-        away, aside = ahead[us] * cos + left[us] * sin, left[us] * cos - ahead[us] * sin
+        count = 0
+        for step in range(math.ceil(2 * half / (across * grid[2]))):
+            u = _column(grid, bearing + half - step * across * grid[2])
+            if u < columns and count < columns:
+                us[count] = u
+                away[count], aside[count] = (
+                    ahead[u] * cos + left[u] * sin,
+                    left[u] * cos - ahead[u] * sin,
+                )
+                count += 1
         start = np.float32(middle - distance / side)
         area = np.float32(across * grid[2] * down * grid[3] * distance**2 / (side * layer))
         first = min(_row(grid, floor_z + height, near), _row(grid, floor_z + height, far))
         block = blocks[n].reshape(-1)
         for v in range(max(first, 0), min(_row(grid, floor_z - layer, near) + 1, rows), down):
             rise = np.float32(up[v] / layer)
-            for j in range(len(us)):
-                measured = depth[v, us[j]]
-                x, y = measured * out[v] * away[j] + start, measured * out[v] * aside[j] + middle
-                z = measured * rise - bottom
-                if (measured > 0) & (0 <= x < COLUMNS) & (0 <= y < COLUMNS) & (0 <= z < LAYERS):
-                    block[np.uint32((int(x) * COLUMNS + int(y)) * CHANNELS + int(z))] += area
+            for j in range(count):
+                ranges[j] = depth[np.uint32(v), us[j]]
+            per_range = out[v]
+            for j in range(count):
+                flat, z = ranges[j] * per_range, ranges[j] * rise - bottom
+                x, y = flat * away[j] + start, flat * aside[j] + middle
+                inside = (
+                    (ranges[j] > 0) & (min(x, y, z) >= 0) & (max(x, y) < COLUMNS) & (z < LAYERS)
+                )
+                voxel = (np.int32(x) * COLUMNS + np.int32(y)) * CHANNELS + np.int32(z)
+                hits[j] = voxel if inside else _SPARE + (j & 3)
+            for j in range(count):
+                block[hits[j]] += area
         for i in range(len(block)):
             block[i] = np.sqrt(min(block[i], np.float32(1)))
 

@@ -25,15 +25,19 @@ class Layer:
     padding: int
 
     @cached_property
-    def packed(self) -> Array:
-        """(blocks of outputs, rows, _BLOCK): a row for each weight's input, then the bias."""
-        rows = np.vstack([self.weights.reshape(-1, len(self.bias)), self.bias])
-        rows = np.pad(rows, [(0, 0), (0, -len(self.bias) % _BLOCK)])
-        spare = np.empty(rows.size + 16, np.float32)
-        start = -spare.ctypes.data % 64 // 4  # on a cache line, or every load would straddle two
+    def packed(self) -> tuple[Array, Array]:
+        """The weights as int16 (blocks of outputs, inputs, _BLOCK), and each output's unit.
+
+        Loading weights takes longer than multiplying by them, so half the bytes are twice as fast.
+        """
+        rows = self.weights.reshape(-1, len(self.bias))
+        units = np.abs(rows).max(axis=0) / np.float32(32_000) + np.finfo(np.float32).tiny
+        rows = np.pad(np.rint(rows / units), [(0, 0), (0, -len(units) % _BLOCK)])
+        spare = np.empty(rows.size + 32, np.int16)
+        start = -spare.ctypes.data % 64 // 2  # on a cache line, or loads would straddle two
         packed = spare[start : start + rows.size].reshape(-1, len(rows), _BLOCK)
         packed[:] = rows.reshape(len(rows), -1, _BLOCK).swapaxes(0, 1)
-        return packed
+        return packed, units
 
     def output_shape(self, side: int, channels: int) -> tuple[int, int]:
         """The side and channels that this layer makes of an input's."""
@@ -50,44 +54,47 @@ def run_network(layers: tuple[Layer, ...], inputs: Array) -> Array:
     """(n, outputs) for inputs (n, side, side, channels). A rectifier precedes every layer."""
     for layer in layers:
         geometry = len(layer.weights), layer.stride, layer.padding
-        inputs = _convolve(inputs, layer.packed, len(layer.bias), *geometry)
+        inputs = _convolve(inputs, *layer.packed, layer.bias, *geometry)
     return inputs[:, 0, 0]
 
 
 @kernel
 def _convolve(
-    inputs: Array, packed: Array, width: int, span: int, stride: int, padding: int
+    inputs: Array, packed: Array, units: Array, bias: Array, span: int, stride: int, padding: int
 ) -> Array:
     count, side, _, channels = inputs.shape
     steps = (side + 2 * padding - span) // stride + 1
-    outputs = np.empty((count, steps, steps, width), np.float32)
-    sums = carray(stack_floats(), _BLOCK)
+    outputs = np.empty((count, steps, steps, len(bias)), np.float32)
+    sums, weights = carray(stack_floats(), _BLOCK), packed.ravel()
     for n in range(count):
-        indices, values, starts = _positive(inputs[n].reshape(-1), channels)
+        values = inputs[n].ravel()
+        indices, starts = _positive(values, channels)
         for block, v, u in np.ndindex(len(packed), steps, steps):
             top, left = v * stride - padding, u * stride - padding
             for c in range(_BLOCK):
-                sums[c] = packed[block, -1, c]
+                sums[c] = 0
             for y in range(max(top, 0), min(top + span, side)):
-                to_row = np.uint32(((y - top) * span - y * side - left) * channels)
+                to_row = ((block * span + y - top) * span - y * side - left) * channels
                 first, last = y * side + max(left, 0), y * side + min(left + span, side)
                 for i in range(starts[first], starts[last]):
-                    row, value = np.uint32(indices[i] + to_row), values[i]
+                    row, value = (indices[i] + to_row) * _BLOCK, values[indices[i]]
                     for c in range(_BLOCK):
-                        sums[c] += value * packed[block, row, c]
-            for c in range(min(_BLOCK, width - block * _BLOCK)):
-                outputs[n, v, u, np.uint64(block * _BLOCK + c)] = sums[c]
+                        sums[c] += value * np.float32(weights[np.uint64(row + c)])
+            for c in range(min(_BLOCK, len(bias) - block * _BLOCK)):
+                output = np.uint64(block * _BLOCK + c)
+                outputs[n, v, u, output] = sums[c] * units[output] + bias[output]
     return outputs
 
 
 @kernel
-def _positive(flat: Array, channels: int) -> tuple[Array, Array, Array]:
-    """The indices and values above zero, and where each pixel's start among them."""
-    indices, values = np.empty(len(flat) + 1, np.uint32), np.empty(len(flat) + 1, np.float32)
-    starts, count = np.zeros(len(flat) // channels + 1, np.uint64), np.uint64(0)
+def _positive(values: Array, channels: int) -> tuple[Array, Array]:
+    """The indices of the values above zero, and where each pixel's start among them."""
+    indices = np.empty(len(values) + 1, np.uint32)
+    starts, count = np.empty(len(values) // channels + 1, np.uint64), np.uint64(0)
+    starts[0] = 0
     for pixel in range(len(starts) - 1):
         for i in range(np.uint64(pixel * channels), np.uint64((pixel + 1) * channels)):
-            indices[count], values[count] = i, flat[i]
-            count += np.uint64(flat[i] > 0)
+            indices[count] = i
+            count += np.uint64(values[i] > 0)
         starts[pixel + 1] = count
-    return indices, values, starts
+    return indices, starts

@@ -26,7 +26,7 @@ OFFSET_UNIT = 0.125
 _WORTH_A_SECOND_LOOK = -2.0  # log odds
 _CERTAIN = 4.0
 _SAME_CENTRE = 0.12  # m
-_AT_ONCE = 16  # windows whose voxels fit in the processor's cache
+_AT_ONCE = 8  # windows whose voxels fit in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,13 +92,13 @@ def _look(
     view: View, floor_z: float, places: Array, target: Target, verifier: Verifier, mirrored: bool
 ) -> tuple[Array, Array]:
     """The network's outputs, and the centres that they point to."""
-    batches = []
-    for some in np.array_split(places, len(places) // _AT_ONCE + 1):
-        blocks = voxels(view, floor_z, some, target.window)
-        batches.append(
-            run_network(verifier.layers, blocks[:, :, ::-1].copy() if mirrored else blocks)
+    outputs = np.empty((len(places), OUTPUTS), np.float32)
+    for first in range(0, len(places), _AT_ONCE):
+        some = slice(first, first + _AT_ONCE)
+        blocks = voxels(view, floor_z, places[some], target.window)
+        outputs[some] = run_network(
+            verifier.layers, blocks[:, :, ::-1].copy() if mirrored else blocks
         )
-    outputs = np.concatenate(batches)
     if mirrored:
         mirror(outputs)
     away = np.exp(1j * np.angle(_complex(places)))
