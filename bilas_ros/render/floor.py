@@ -71,18 +71,15 @@ def _level_planes(patches: Patches) -> Iterator[Plane]:
     upward = patches.normals[2]
     flat = ((upward > _SLANTED) | (upward == 0)) & (patches.points[2] < -_MIN_HEIGHT)
     points, ranges = patches.points.compress(flat, axis=1), patches.ranges[flat]
-    level = upward[flat] > _LEVEL
-    weights = np.where(level, np.float32(1), np.float32(_DOUBTFUL))
+    weights = np.where(upward[flat] > _LEVEL, np.float32(1), np.float32(_DOUBTFUL))
     bands = _THICKNESS + _THICKNESS_PER_METRE * ranges
     for guess in _likely_heights(-points[2], weights):
         a, b, offset, offs = _fit_plane(points, bands, weights, guess)
-        on, just_above = _tukey(offs) * weights, _tukey(offs - 2) * weights
-        # A slice through clutter or walls has as much just above it as on it.
-        support = float(on.sum() - 1.5 * just_above.sum())
+        support, level_support, cubes = _evidence(offs, weights, ranges)
         length = math.hypot(a, b, 1)
         height = offset / length
-        if support >= _MIN_SUPPORT and on @ level >= _MIN_LEVEL and height > _MIN_HEIGHT:
-            area = float(on @ (ranges * ranges * ranges)) * patches.solid_angle / height
+        if support >= _MIN_SUPPORT and level_support >= _MIN_LEVEL and height > _MIN_HEIGHT:
+            area = cubes * patches.solid_angle / height
             yield Plane(np.array([-a, -b, 1]) / length, height, support, area)
 
 
@@ -97,8 +94,21 @@ def _likely_heights(heights: Array, weights: Array) -> list[float]:
     return sorted({*peaks[:3], *sorted(peaks)[-2:]}, reverse=True)
 
 
-def _tukey(offs: Array) -> Array:
-    return np.maximum(1 - offs * offs, 0) ** 2
+@kernel
+def _tukey(off: float) -> float:
+    return max(1 - off * off, 0.0) ** 2
+
+
+@kernel
+def _evidence(offs: Array, weights: Array, ranges: Array) -> tuple[float, float, float]:
+    """A plane's support, that from level patches, and its patches' summed cubes of range."""
+    support = level_support = cubes = 0.0
+    for i in range(len(offs)):
+        on, just_above = weights[i] * _tukey(offs[i]), weights[i] * _tukey(offs[i] - 2)
+        support += on - 1.5 * just_above  # a slice through clutter or walls has as much above it
+        level_support += on * (weights[i] == 1)
+        cubes += on * ranges[i] ** 3
+    return support, level_support, cubes
 
 
 @kernel
@@ -113,7 +123,7 @@ def _fit_plane(
         for i in range(len(bands)):
             x, y, z = points[0, i], points[1, i], points[2, i]
             off = (z - a * x - b * y + offset) / (widening * bands[i])
-            w = weights[i] * max(1 - off * off, 0.0) ** 2
+            w = weights[i] * _tukey(off)
             total, sx, sy, sz = total + w, sx + w * x, sy + w * y, sz + w * z
             sxx, sxy, syy = sxx + w * x * x, sxy + w * x * y, syy + w * y * y
             sxz, syz = sxz + w * x * z, syz + w * y * z

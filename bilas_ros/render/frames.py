@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import numpy as np
 
 from bilas_ros.core.arrays import Array
@@ -19,9 +21,13 @@ def sample_returns(points: Array, count: int = 1000) -> Array:
     """The returns among `count` points from all over the cloud, or among more if they are rare."""
     if len(points) <= count:
         return _returns(points)
-    places = np.arange(count) * _GOLDEN
-    sample = _returns(points[((places - np.floor(places)) * len(points)).astype(int)])
+    sample = _returns(points.take((_spread(count) * len(points)).astype(int), axis=0))
     return sample if len(sample) >= 200 else sample_returns(points, 10 * count)
+
+
+@lru_cache(maxsize=2)
+def _spread(count: int) -> Array:
+    return np.arange(count) * _GOLDEN % 1
 
 
 def _returns(points: Array) -> Array:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bilas_ros.core.arrays import Array, kernel
+from bilas_ros.core.geometry import Vector
 from bilas_ros.render.projection import choose_projection, nearest_points
-from bilas_ros.render.rays import Rays
+from bilas_ros.render.rays import Rays, as_float32
 
 _STEPS = math.radians(0.4), math.radians(3.0)  # a cell's least and greatest width
 _REACH = 5  # cells; how far away a neighbour may be
@@ -35,40 +36,34 @@ class Patches(NamedTuple):
 def find_patches(points: Array, rays: Rays, pose: Array, cells: int) -> Patches:
     """Patches in the frame of the rays' `pose`, from a coarse image: point order plays no part."""
     grid = choose_projection(rays, cells, _STEPS)
-    ranges, winners = nearest_points(rays, grid)
-    filled = winners >= 0
-    offsets = points.take(winners[filled], axis=0).T - pose[:3, 3:].astype(np.float32)
-    seen, ranges = pose[:3, :3].T.astype(np.float32) @ offsets, ranges[filled]
-    # With a blank margin, every cell has all its neighbours.
-    image = np.full((3, grid.height + 2 * _REACH, grid.width + 2 * _REACH), np.nan, np.float32)
-    inside = np.zeros(image.shape[1:], bool)
-    inside[_REACH:-_REACH, _REACH:-_REACH] = filled
-    for axis in range(3):
-        image[axis][inside] = seen[axis]
-    places, image = np.flatnonzero(inside), image.reshape(3, -1)
-    across, down = (_tangents(image, step).take(places, axis=1) for step in (1, inside.shape[1]))
-    return Patches(
-        seen, _normals(seen, ranges, across, down), ranges, grid.column_step * grid.row_step
-    )
+    _, winners = nearest_points(rays, grid)
+    image = _point_image(points, winners, as_float32(pose))
+    across, down = _tangents(image, 1), _tangents(image, grid.width + 2 * _REACH)
+    filled = np.flatnonzero(np.isfinite(image[0]))
+    seen, across, down = (each.take(filled, axis=1) for each in (image, across, down))
+    return Patches(seen, *_normals(seen, across, down), grid.column_step * grid.row_step)
+
+
+@kernel
+def _point_image(points: Array, winners: Array, pose: Array) -> Array:
+    """(3, cells) row after row, NaN where blank. A margin gives each cell all its neighbours."""
+    height, width = winners.shape
+    stride = width + 2 * _REACH
+    image = np.full((3, (height + 2 * _REACH) * stride), np.nan, np.float32)
+    for v in range(height):
+        for u in range(width):
+            i = winners[v, u]
+            if i >= 0:
+                offset = _minus((points[i, 0], points[i, 1], points[i, 2]), _column(pose, 3))
+                for axis in range(3):
+                    along = _dot(offset, _column(pose, axis))
+                    image[axis, (v + _REACH) * stride + u + _REACH] = along
+    return image
 
 
 def _tangents(image: Array, stride: int) -> Array:
     """From the neighbour on one side to that on the other; zero where the surface bends."""
-    ahead, behind = _to_neighbours(image, stride), _to_neighbours(image, -stride)
-    lengths = np.sqrt(_dots(ahead, ahead) * _dots(behind, behind))
-    return (ahead - behind) * (-_dots(ahead, behind) >= _MAX_BEND * lengths)
-
-
-def _normals(points: Array, ranges: Array, a: Array, b: Array) -> Array:
-    normals = a[[1, 2, 0]] * b[[2, 0, 1]] - a[[2, 0, 1]] * b[[1, 2, 0]]
-    normals /= np.sqrt(_dots(normals, normals)) + 1e-12
-    offsets = _dots(normals, points)
-    normals *= -np.sign(offsets) * (np.abs(offsets) > _VEIL + _VEIL_PER_METRE * ranges)
-    return normals
-
-
-def _dots(a: Array, b: Array) -> Array:
-    return np.einsum("ij,ij->j", a, b)
+    return _join(_to_neighbours(image, stride), _to_neighbours(image, -stride))
 
 
 @kernel
@@ -90,3 +85,44 @@ def _to_neighbours(image: Array, stride: int) -> Array:
             sy[i] = ny[i] - y[i] if taken else sy[i]
             sz[i] = nz[i] - z[i] if taken else sz[i]
     return steps
+
+
+@kernel
+def _join(ahead: Array, behind: Array) -> Array:
+    tangents = np.empty_like(ahead)
+    for i in range(ahead.shape[1]):
+        a, b = _column(ahead, i), _column(behind, i)
+        straight = -_dot(a, b) >= np.float32(_MAX_BEND) * np.sqrt(_dot(a, a) * _dot(b, b))
+        x, y, z = _minus(a, b)
+        tangents[0, i], tangents[1, i], tangents[2, i] = x * straight, y * straight, z * straight
+    return tangents
+
+
+@kernel
+def _normals(points: Array, across: Array, down: Array) -> tuple[Array, Array]:
+    """And the points' ranges."""
+    normals, ranges = np.empty_like(points), np.empty(points.shape[1], np.float32)
+    for i in range(len(ranges)):
+        point, a, b = _column(points, i), _column(across, i), _column(down, i)
+        x, y, z = a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+        ranges[i], length = np.sqrt(_dot(point, point)), np.sqrt(_dot((x, y, z), (x, y, z)))
+        offset = _dot((x, y, z), point)
+        solid = abs(offset) > (_VEIL + _VEIL_PER_METRE * ranges[i]) * length
+        scale = (-1 if offset > 0 else 1) / length if solid else 0.0
+        normals[0, i], normals[1, i], normals[2, i] = x * scale, y * scale, z * scale
+    return normals, ranges
+
+
+@kernel
+def _column(rows: Array, i: int) -> Vector:
+    return rows[0, i], rows[1, i], rows[2, i]
+
+
+@kernel
+def _minus(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@kernel
+def _dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]

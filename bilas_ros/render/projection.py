@@ -141,9 +141,12 @@ def _scatter(
 @kernel
 def _shade(reflectance: Array, winners: Array, low: float, gain: float) -> Array:
     grey = np.empty(winners.shape, np.uint8)
-    for row in range(winners.shape[0]):
-        for column in range(winners.shape[1]):
-            winner = winners[row, column]
-            value = (reflectance[np.uint32(max(winner, 0))] - low) * gain + 0.5
-            grey[row, column] = min(value, 255.0) if (winner >= 0) & (value > 0) else 0.0
+    values = np.empty(winners.shape[1], np.float32)
+    for row in range(len(winners)):
+        for column in range(len(values)):  # apart, or the next loop would not be vectorised
+            values[column] = reflectance[np.uint32(max(winners[row, column], 0))]
+        for column in range(len(values)):
+            value = (values[column] - low) * gain + 0.5
+            shown = (winners[row, column] >= 0) & (value > 0)
+            grey[row, column] = np.int32(min(value, 255.0) if shown else 0.0)
     return grey

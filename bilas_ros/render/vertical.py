@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+import cv2
 import numpy as np
 
 from bilas_ros.core.arrays import Array, kernel
@@ -13,7 +14,7 @@ _VOTERS = 800
 _WALL_VOTE = 0.3  # a wall agrees with a whole circle of directions, so it says less
 _CEILING_VOTE = 0.3  # many a ceiling slopes
 _PITCH_COST, _ROLL_COST = 0.2, 0.8  # they settle ties in favour of an upright sensor
-_TOLERANCES = tuple(math.sin(math.radians(degrees)) ** 2 for degrees in (12, 9, 6, 5))
+_TOLERANCES = np.sin(np.radians((12, 9, 6, 5)), dtype=np.float32) ** 2
 
 
 def _candidates(count: int) -> Array:
@@ -33,13 +34,11 @@ def find_up(normals: Array) -> Array:
     """The direction near z that most normals (3, n) are parallel or perpendicular to."""
     normals = normals.compress(normals[2] != 0, axis=1)
     voters = np.ascontiguousarray(normals[:, :: 1 + normals.shape[1] // _VOTERS])
-    votes = _vote(voters, _CANDIDATES, np.float32(_TOLERANCES[0]))
+    votes = _vote(voters, _CANDIDATES, _TOLERANCES[0])
     up = _CANDIDATES[np.argmax(votes * _PRIOR)]
     for tolerance in _TOLERANCES:
-        misfit = _misfit(normals, up, np.float32(tolerance))
-        misfit -= np.outer(up, up) * (1 + 0.01 * normals.shape[1])  # holds what nothing else does
-        best = np.linalg.eigh(misfit)[1][:, 0]
-        up = np.array(best if best[2] > 0 else -best, np.float32)
+        best = cv2.eigen(_misfit(normals, up, tolerance))[2][-1]
+        up = best if best[2] > 0 else -best
     return up.astype(float) / math.hypot(*up)
 
 
@@ -62,7 +61,9 @@ def _vote(normals: Array, candidates: Array, tolerance: np.float32) -> Array:
 @kernel
 def _misfit(normals: Array, up: Array, tolerance: np.float32) -> Array:
     """The quadratic form that is least along the best up, with the normals sorted by this one."""
-    zero = xx = xy = xz = yy = yz = zz = np.float32(0)
+    zero, (x, y, z) = np.float32(0), (up[0], up[1], up[2])
+    w = np.float32(-1 - 0.01 * normals.shape[1])  # this up holds what nothing else does
+    xx, xy, xz, yy, yz, zz = w * x * x, w * x * y, w * x * z, w * y * y, w * y * z, w * z * z
     for i in range(normals.shape[1]):
         x, y, z = normals[0, i], normals[1, i], normals[2, i]
         cosine = x * up[0] + y * up[1] + z * up[2]
