@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -13,7 +11,7 @@ from bilas_ros.attention.feature_maps import INTENSITIES, ORIENTATIONS, feature_
 from bilas_ros.attention.foci import select_foci
 from bilas_ros.core.arrays import Array, kernel
 from bilas_ros.core.errors import BilasError
-from bilas_ros.core.geometry import Vector, as_vector, transform
+from bilas_ros.core.geometry import transform
 from bilas_ros.core.grey import depth_to_grey
 from bilas_ros.core.results import Attended, Focus
 from bilas_ros.core.view import View
@@ -52,7 +50,13 @@ def bottom_up_saliency(view: View) -> Array:
 
 def bottom_up_foci(view: View, saliency: Array, count: int) -> tuple[Focus, ...]:
     foci = select_foci(saliency, count, view.depth.shape, view.projection.wraps)
-    return tuple(replace(focus, position=_position(view, *focus.center)) for focus in foci)
+    u, v = np.array([focus.center for focus in foci]).reshape(-1, 2).T
+    depths = _median_depths(view.depth, u, v)
+    points = transform(view.pose, view.projection.directions(u, v) * depths[:, None]).tolist()
+    return tuple(
+        Focus(focus.center, focus.size, focus.saliency, tuple(point) if depth else None)
+        for focus, point, depth in zip(foci, points, depths, strict=True)
+    )
 
 
 def full_size(saliency: Array, image_shape: tuple[int, ...]) -> Array:
@@ -79,18 +83,17 @@ def _mode_saliency(level: Array, wraps: bool) -> Array:
 
 def _weighted_sum(maps: Sequence[Array] | Array, wraps: bool) -> Array:
     """A map with few peaks counts more than one with many."""
-    total = np.zeros(maps[0].shape, np.float32)
-    for one in map(np.ascontiguousarray, maps):
-        peaks = _count_peaks(one, np.float32(_PEAK_THRESHOLD * one.max()), wraps)
-        cv2.scaleAdd(one, 1 / math.sqrt(max(peaks, 1)), total, total)
-    return total
+    stack = np.ascontiguousarray(maps)
+    peaks = [_count_peaks(*pair, wraps) for pair in zip(stack, stack.max(axis=(1, 2)), strict=True)]
+    weights = np.array([max(count, 1) ** -0.5 for count in peaks], np.float32)
+    return (weights @ stack.reshape(len(stack), -1)).reshape(stack.shape[1:])
 
 
 @kernel
-def _count_peaks(values: Array, threshold: np.float32, wraps: bool) -> int:
+def _count_peaks(values: Array, maximum: np.float32, wraps: bool) -> int:
     """Local maxima over the threshold. A level ridge counts once, at its first pixel."""
     height, width = values.shape
-    peaks = 0
+    peaks, threshold = 0, np.float32(_PEAK_THRESHOLD) * maximum
     for y in range(height):
         for x in range(width):
             value = values[y, x]
@@ -111,12 +114,11 @@ def _scaled_to_one(saliency: Array) -> Array:
     return saliency / highest if highest > _BLANK else np.zeros_like(saliency)
 
 
-def _position(view: View, u: float, v: float) -> Vector | None:
-    """The point at the median depth of the few pixels under one pixel of the saliency map."""
-    row, column = round(v), round(u)
-    near = view.depth[max(row - 2, 0) : row + 3, max(column - 2, 0) : column + 3]
-    depths = np.sort(near[near > 0])
-    if not len(depths):
-        return None
-    point = view.projection.directions(u, v) * depths[len(depths) // 2]
-    return as_vector(transform(view.pose, point))
+def _median_depths(depth: Array, us: Array, vs: Array) -> Array:
+    """Of the few pixels under one pixel of the saliency map; 0 where none of them returned."""
+    medians = []
+    for column, row in zip(map(round, us.tolist()), map(round, vs.tolist()), strict=True):
+        near = depth[max(row - 2, 0) : row + 3, max(column - 2, 0) : column + 3]
+        returned = sorted(filter(None, near.ravel().tolist())) or [0.0]
+        medians.append(returned[len(returned) // 2])
+    return np.array(medians)

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from bilas_ros.attention.bottom_up import bottom_up_foci, bottom_up_saliency, full_size
-from bilas_ros.attention.top_down import Sought, plan_saliency
+from bilas_ros.attention.top_down import Sought, plan_saliency, salient_cells
 from bilas_ros.core.arrays import Array, kernel
 from bilas_ros.core.geometry import transform
-from bilas_ros.core.plan import SIDE, peaks, places_of, plans_of
+from bilas_ros.core.plan import SIDE, places_of, plans_of
 from bilas_ros.core.results import Attended, Focus
 from bilas_ros.core.settings import AttentionSettings
 from bilas_ros.core.view import View
 
+_LEAST_SURFACE = 4  # pixels along each side
+
 
 def attend(view: View, classes: Sequence[Sought], settings: AttentionSettings) -> Attended:
-    if not _shows_a_surface(view):
+    if not _shows_a_surface(view.depth):
         return Attended((), np.zeros_like(view.depth))
     coarse = bottom_up_saliency(view)
     if settings.method == "paper" or not plans_of(view):
@@ -42,45 +43,42 @@ def attend(view: View, classes: Sequence[Sought], settings: AttentionSettings) -
     return Attended(tuple(sorted(foci, key=lambda focus: -focus.saliency)), saliency)
 
 
-def _shows_a_surface(view: View) -> bool:
+@kernel
+def _shows_a_surface(depth: Array) -> bool:
     """Stray points, or one slice of a sweep, hold nothing to attend to."""
-    returned = (view.depth > 0).view(np.uint8)
-    return bool(cv2.erode(returned, np.ones((4, 4), np.uint8), borderValue=[0]).any())
+    heights = np.zeros(depth.shape[1], np.int64)  # of the returns without a gap, down to this row
+    for v in range(depth.shape[0]):
+        width = 0
+        for u in range(depth.shape[1]):
+            heights[u] = heights[u] + 1 if depth[v, u] > 0 else 0
+            width = width + 1 if heights[u] >= _LEAST_SURFACE else 0
+            if width >= _LEAST_SURFACE:
+                return True
+    return False
 
 
 def _top_down_foci(
     view: View, sought: Sought, top_down: Array, bottom_up: Array, settings: AttentionSettings
 ) -> list[Focus]:
     """Every place that is worth a look. Bottom-up saliency orders them, but can remove none."""
-    cells = np.flatnonzero(top_down > settings.min_top_down)
-    cells = cells[peaks(places_of(cells), top_down[cells], sought.focus_radius)]
-    middle = plans_of(view)[-1].floor_z + sought.height / 2
-    points = np.column_stack([places_of(cells), np.full(len(cells), middle)])
-    projection = view.projection
-    pixels = projection.pixels(points).clip(0, (projection.width - 1, projection.height - 1))
-    angles = 2 * np.arctan2(
-        [sought.breadth / 2, sought.height / 2], np.linalg.norm(points, axis=1, keepdims=True)
-    )
-    sizes = angles / (projection.column_step, projection.row_step)
-    u, v = pixels.round().astype(int).T
+    cells, projection = salient_cells(top_down, sought, settings.min_top_down), view.projection
+    points = np.full((len(cells), 3), plans_of(view)[-1].floor_z + sought.height / 2)
+    points[:, :2] = places_of(cells)
+    centers = projection.pixels(points).clip(0, (projection.width - 1, projection.height - 1))
+    distances = np.linalg.norm(points, axis=1, keepdims=True)
+    sizes = 2 * np.arctan2([sought.breadth / 2, sought.height / 2], distances)
+    sizes /= projection.column_step, projection.row_step
+    u, v = centers.round().astype(int).T
     fused = np.minimum(settings.top_down * top_down[cells] + bottom_up[v, u], 1)
-    rows = zip(
-        pixels.tolist(),
-        sizes.tolist(),
-        fused.tolist(),
-        transform(view.pose, points).tolist(),
-        strict=True,
-    )
+    columns = centers, sizes, fused, transform(view.pose, points)
     return [
-        Focus(tuple(center), tuple(size), value, tuple(at), sought.name)
-        for center, size, value, at in rows
+        Focus(tuple(center), tuple(size), saliency, tuple(position), sought.name)
+        for center, size, saliency, position in zip(*(c.tolist() for c in columns), strict=True)
     ]
 
 
 def _uninhibited(new: Sequence[Focus], taken: Sequence[Focus]) -> list[Focus]:
-    ellipses = np.array([focus.center + focus.size for focus in taken]).reshape(-1, 4)
-    centers, radii = ellipses[:, :2], ellipses[:, 2:] / 2
-    return [f for f in new if np.all((((f.center - centers) / radii) ** 2).sum(axis=1) > 1)]
+    return [focus for focus in new if not any(other.covers(*focus.center) for other in taken)]
 
 
 @kernel

@@ -13,7 +13,7 @@ import numpy as np
 
 from bilas_ros.core.arrays import Array, kernel
 from bilas_ros.core.errors import BilasError
-from bilas_ros.core.plan import BANDS, CELL, REACH, SIDE, Plan
+from bilas_ros.core.plan import BANDS, CELL, REACH, SIDE, Plan, peaks, places_of
 from bilas_ros.core.target import Target
 
 MAPS = 5 * BANDS + 3  # the last three: range, and how far the centre's points lean away and aside
@@ -55,6 +55,12 @@ def plan_saliency(plans: Sequence[Plan], sought: Sought) -> Array:
         )
         saliency[cells] = np.maximum(saliency[cells], 0.5 + 0.5 * np.tanh(logits / 2))
     return saliency
+
+
+def salient_cells(saliency: Array, target: Target, least: float) -> Array:
+    """The peaks above `least`, most salient first. Each inhibits the floor around it."""
+    cells = np.flatnonzero(saliency > least)
+    return cells[peaks(places_of(cells), saliency[cells], target.focus_radius)]
 
 
 @kernel

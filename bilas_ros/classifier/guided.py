@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from bilas_ros.classifier.cascade import Cascade, score_patches
 from bilas_ros.classifier.metric_windows import patches
 from bilas_ros.classifier.model import Model
-from bilas_ros.classifier.verifier import verify
+from bilas_ros.classifier.verifier import Verdicts, verify
 from bilas_ros.core.arrays import Array, kernel
 from bilas_ros.core.geometry import Box, as_vector, make_pose
-from bilas_ros.core.plan import CELL, SIDE, peaks, places_of, plans_of
+from bilas_ros.core.plan import CELL, Plan, peaks, places_of, plans_of
 from bilas_ros.core.results import Detection, Focus
 from bilas_ros.core.target import Target
 from bilas_ros.core.view import Projection, View
@@ -27,53 +28,53 @@ class GuidedSearch:
 
     def __init__(self, view: View, min_score: float) -> None:
         self._view, self._min_score = view, min_score
-        self._searched: dict[tuple[str, float], Array] = {}
+        self._unsearched: dict[tuple[str, float], Array] = {}  # places, by class and floor
 
     def search(self, model: Model, foci: Sequence[Focus] | None) -> tuple[list[Detection], int]:
         """The detections near the foci, or anywhere for None, and the count of windows."""
-        view, detections, windows = self._view, [], 0
-        for plan in plans_of(view):
-            searched = self._searched.setdefault(
-                (model.name, plan.floor_z), np.zeros(SIDE * SIDE, bool)
-            )
-            cells = plan.cells_under(model.height)
-            cells = cells[~searched[cells]]
-            favoured = np.zeros(len(cells), bool)
-            if foci is not None:
-                favoured = self._near(cells, foci, model, model.name)
-                chosen = favoured | self._near(cells, foci, model, "")
-                cells, favoured = cells[chosen], favoured[chosen]
-            searched[cells] = True
-            windows += len(cells)
-            places = candidates(
-                view,
-                plan.floor_z,
-                places_of(cells),
-                model,
-                model.metric_cascade,
-                spacing_for(model),
-                favoured,
-            )
-            found = verify(view, plan.floor_z, places, model, model.verifier)
-            # Each further guess at the floor is one more chance to be wrong.
-            scores = 0.5 + 0.5 * np.tanh((found.log_odds - np.log(len(plans_of(view)))) / 2)
-            for i in np.flatnonzero(scores >= self._min_score):
-                (x, y), size = found.centers[i], as_vector(found.sizes[i])
-                box = Box(make_pose((x, y, plan.floor_z + size[2] / 2), found.yaws[i]), size)
-                box = _part_in_view(box, view.projection)
-                bbox = view.projection.bounds(_outline(box))
-                detections.append(
-                    Detection(model.name, float(scores[i]), bbox, box.moved(view.pose))
-                )
+        detections: list[Detection] = []
+        windows = 0
+        for plan in plans_of(self._view):
+            places, favoured = self._new_places(plan, model, foci)
+            windows += len(places)
+            cascade, spacing = model.metric_cascade, spacing_for(model)
+            places = candidates(self._view, plan.floor_z, places, model, cascade, spacing, favoured)
+            verdicts = verify(self._view, plan.floor_z, places, model, model.verifier)
+            detections += self._detections(verdicts, plan.floor_z, model)
         return detections, windows
 
-    def _near(self, cells: Array, foci: Sequence[Focus], target: Target, drawn_by: str) -> Array:
-        positions = [
-            focus.position for focus in foci if focus.position and focus.target == drawn_by
-        ]
+    def _new_places(
+        self, plan: Plan, target: Target, foci: Sequence[Focus] | None
+    ) -> tuple[Array, Array]:
+        """Where windows are yet to stand, and which of them the class's own foci drew."""
+        key = target.name, plan.floor_z
+        if key not in self._unsearched:
+            self._unsearched[key] = places_of(plan.cells_under(target.height))
+        places = self._unsearched[key]
+        if foci is None:
+            favoured, chosen = np.zeros(len(places), bool), np.ones(len(places), bool)
+        else:
+            radius = max(_SEARCHED * target.focus_radius, 2.1 * CELL)
+            favoured = near(places, self._places_of(foci, target.name), radius)
+            chosen = favoured | near(places, self._places_of(foci, ""), radius)
+        self._unsearched[key] = places.compress(~chosen, axis=0)
+        return places.compress(chosen, axis=0), favoured[chosen]
+
+    def _places_of(self, foci: Sequence[Focus], drawn_by: str) -> Array:
+        positions = [f.position for f in foci if f.position and f.target == drawn_by]
         pose = self._view.pose
-        level = (np.array(positions).reshape(-1, 3) - pose[:3, 3]) @ pose[:3, :2]
-        return near(places_of(cells), level, max(_SEARCHED * target.focus_radius, 2.1 * CELL))
+        return (np.array(positions).reshape(-1, 3) - pose[:3, 3]) @ pose[:3, :2]
+
+    def _detections(self, found: Verdicts, floor_z: float, target: Target) -> Iterator[Detection]:
+        view = self._view
+        # Each further guess at the floor is one more chance to be wrong.
+        scores = 0.5 + 0.5 * np.tanh((found.log_odds - math.log(len(plans_of(view)))) / 2)
+        for i in np.flatnonzero(scores >= self._min_score):
+            (x, y), size = found.centers[i], as_vector(found.sizes[i])
+            box = Box(make_pose((x, y, floor_z + size[2] / 2), found.yaws[i]), size)
+            box = _part_in_view(box, view.projection)
+            bbox = view.projection.bounds(_outline(box))
+            yield Detection(target.name, float(scores[i]), bbox, box.moved(view.pose))
 
 
 def _outline(box: Box) -> Array:

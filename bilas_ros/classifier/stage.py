@@ -60,11 +60,12 @@ def _rivals(one: Detection, other: Detection) -> bool:
 
 def _in_focus_order(detections: list[Detection], foci: Sequence[Focus]) -> tuple[Detection, ...]:
     """By the first focus that lies on each in the images, then by score."""
-    centers = np.array([focus.center for focus in foci]).reshape(-1, 2)
 
     def first_focus(detection: Detection) -> int:
         u, v, width, height = detection.bbox
-        inside = np.all(np.abs(centers - (u, v)) <= (width / 2, height / 2), axis=1)
-        return int(np.append(inside, True).argmax())
+        for number, focus in enumerate(foci):
+            if abs(focus.center[0] - u) <= width / 2 and abs(focus.center[1] - v) <= height / 2:
+                return number
+        return len(foci)
 
     return tuple(sorted(detections, key=first_focus))

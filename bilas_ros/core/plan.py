@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -23,6 +24,7 @@ _BIT_AT_CENTIMETRE = np.array(
     ],
     np.uint16,
 )
+_PLACES = (np.indices((SIDE, SIDE)).reshape(2, -1).T.copy() + 0.5) * CELL - REACH
 _FLOOR_GUESSES = (0.0, 0.2, 0.4)  # m under the lowest points
 _SENSOR_HEIGHTS = (0.1, 2.0)
 
@@ -40,13 +42,13 @@ class Plan:
 
     def cells_under(self, height: float) -> Array:
         """The cells that could belong to an object of that height."""
-        bands = max(1, int(np.searchsorted(BAND_EDGES, 0.9 * height)))
+        bands = max(1, bisect_left(BAND_EDGES, 0.9 * height))
         return self.cells[self.grid.ravel()[self.cells] & ((1 << bands) - 1) != 0]
 
 
 def places_of(cells: Array) -> Array:
     """The level-frame (x, y) of cells."""
-    return (np.column_stack(np.divmod(cells, SIDE)) + 0.5) * CELL - REACH
+    return _PLACES.take(cells, axis=0)
 
 
 @lru_cache(maxsize=1)  # attention and the classifier, and all classes, share them

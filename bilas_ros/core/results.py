@@ -19,6 +19,10 @@ class Focus:
     position: Vector | None = None  # None where nothing returned, and in plain pictures
     target: str = ""  # the class that drew attention here; empty for a bottom-up focus
 
+    def covers(self, u: float, v: float) -> bool:
+        (center_u, center_v), (width, height) = self.center, self.size
+        return ((u - center_u) / width) ** 2 + ((v - center_v) / height) ** 2 <= 0.25
+
 
 @dataclass(frozen=True, eq=False)
 class Attended:

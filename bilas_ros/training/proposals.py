@@ -9,13 +9,20 @@ from itertools import cycle, islice
 import numpy as np
 import torch
 
-from bilas_ros.attention.top_down import MAPS, Sought, TopDownWeights, feature_maps, plan_saliency
+from bilas_ros.attention.top_down import (
+    MAPS,
+    Sought,
+    TopDownWeights,
+    feature_maps,
+    plan_saliency,
+    salient_cells,
+)
 from bilas_ros.classifier.cascade import Cascade, score_patches
 from bilas_ros.classifier.guided import candidates, near
 from bilas_ros.classifier.metric_windows import patches
 from bilas_ros.core.arrays import Array
 from bilas_ros.core.errors import BilasError
-from bilas_ros.core.plan import peaks, places_of, plans_of
+from bilas_ros.core.plan import places_of, plans_of
 from bilas_ros.core.target import Target
 from bilas_ros.core.view import View
 from bilas_ros.training.boosting import train_cascade
@@ -77,10 +84,8 @@ def train_top_down(examples: Sequence[Example], target: Target, rng: np.random.G
 def focused_places(view: View, sought: Sought, least_saliency: float = 0.2) -> Array:
     """The windows round the top-down foci: more than the search takes, to learn from."""
     [plan] = plans_of(view)
-    cells = plan.cells_under(sought.height)
-    places, saliency = places_of(cells), plan_saliency([plan], sought)[cells]
-    worthy = saliency > least_saliency
-    foci = places[worthy][peaks(places[worthy], saliency[worthy], sought.focus_radius)]
+    places = places_of(plan.cells_under(sought.height))
+    foci = places_of(salient_cells(plan_saliency([plan], sought), sought, least_saliency))
     return places[near(places, foci, sought.focus_radius)]
 
 
