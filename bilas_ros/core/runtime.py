@@ -1,6 +1,8 @@
 """What our own programs set for their whole process. The library leaves a user's process alone."""
 
+import atexit
 import ctypes
+import gc
 import os
 import platform
 from collections.abc import Callable
@@ -21,6 +23,9 @@ def tune_for_scans() -> None:
     # A scan's arrays are too small to share out: idle workers only fight over the cores.
     for variable in _THREAD_POOLS:
         os.environ.setdefault(variable, "1")
+    # Walking all of numba's objects, while it loads and again at exit, would take 0.4 s.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
+    atexit.register(gc.freeze)
     # glibc would hand each scan's buffers back to the kernel and fault them in again: up to 4 ms.
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_TRIM_THRESHOLD, 64 << 20)

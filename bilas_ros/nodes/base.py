@@ -63,6 +63,7 @@ class BilasNode(Node, Generic[Settings]):
             ],
             automatically_declare_parameters_from_overrides=True,
         )
+        self.role = name  # a launch file may give the node another name
         self.health = Health(self)
         self._declare(group or NODES[name].settings)
         self.add_on_set_parameters_callback(self._change)
@@ -122,7 +123,7 @@ class BilasNode(Node, Generic[Settings]):
 
 
 def publish_if_watched(publisher: Publisher, build: Callable[[], Any]) -> None:
-    """Pictures and markers are made only when somebody subscribes."""
+    """The message is made only when somebody subscribes."""
     if publisher.get_subscription_count():
         publisher.publish(build())
 

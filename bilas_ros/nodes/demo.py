@@ -64,7 +64,7 @@ class DemoNode(BilasNode[DemoSettings]):
             name, score = detection.class_name, detection.score
             print(f"  {name}  score {score:.2f}  at x {x:5.2f}  y {y:5.2f}  z {z:5.2f} m")
         if self._sweeps == self.settings.sweeps:
-            view = to_view(depth, reflectance, geometry)
+            _, view = to_view(depth, reflectance, geometry)
             heat = CvBridge().imgmsg_to_cv2(saliency)
             save_picture(self._picture, draw_panels(view, heat, read_foci(foci), found))
             print(f"Saved {self._picture}")

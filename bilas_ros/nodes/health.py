@@ -69,7 +69,7 @@ class Health:
         errors = [*self._failures.values(), *list(recent)[-1:]]
         level = DiagnosticStatus.WARN if self._warnings else DiagnosticStatus.OK
         period = max(self.period, (now - self._latest[-1][0]) / 2) if self.period else 0.0
-        delays = sorted(delay for _, delay in self._latest) or [0.0]
+        delays = sorted(delay for _, delay in self._latest.copy()) or [0.0]
         values = {
             "rate_hz": f"{1 / period if period else 0:.2f}",
             "latency_ms": f"{1000 * delays[len(delays) // 2]:.1f}",

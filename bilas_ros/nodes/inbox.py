@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from time import monotonic
 from typing import Any
 
@@ -43,6 +43,13 @@ class Inbox:
             self._subscribe(topic, kind, QoSProfile(depth=UNPAIRED))
         node.checks.append(self._check)
 
+    def deliver(self, parts: Sequence[Any], began: float | None = None) -> None:
+        """Handle one scan, which has been waiting since `began`."""
+        began = began or monotonic()
+        self._node.attempt(self._handle, *parts)
+        self._node.health.scan_done(began)
+        self._heard = monotonic()
+
     def _subscribe(self, topic: str, kind: Any, qos: QoSProfile, **options: Any) -> None:
         self._inputs[topic] = self._node.create_subscription(
             kind, topic, lambda message: self._work(topic, message), qos, **options
@@ -60,9 +67,7 @@ class Inbox:
             self._node.health.dropped += len(ready) - 1
             ready = ready[-1:]
         for began, messages in ready:
-            self._node.attempt(self._handle, *messages)
-            self._node.health.scan_done(began)
-            self._heard = monotonic()
+            self.deliver(messages, began)
 
     def _add(self, topic: str, message: Any) -> None:
         place = self._place_for(topic, read_header(message))

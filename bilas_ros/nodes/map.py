@@ -14,7 +14,7 @@ from bilas_ros.io.atomic import check_writable
 from bilas_ros.io.map_file import load_map, save_map
 from bilas_ros.io.map_stream import MapStream
 from bilas_ros.io.messages import read_detections
-from bilas_ros.io.stamped import Header, read_header
+from bilas_ros.io.stamped import Header
 from bilas_ros.mapping.object_map import ObjectMap
 from bilas_ros.mapping.settings import MapNodeSettings
 from bilas_ros.nodes.base import LATCHED, MESSAGES, BilasNode
@@ -49,8 +49,8 @@ class MapNode(BilasNode[MapNodeSettings]):
     def _register(self, depth: Any, reflectance: Any, view: Any, detections: Any) -> None:
         self._heard = monotonic()
         self._tf.catch_up()
-        seen = to_view(depth, reflectance, view)
-        self._stream.push(read_header(view), seen, read_detections(detections), self._tf.buffer)
+        header, seen = to_view(depth, reflectance, view)
+        self._stream.push(header, seen, read_detections(detections), self._tf.buffer)
 
     def _tick(self) -> None:
         if monotonic() - self._heard > PERIOD:

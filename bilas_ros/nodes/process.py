@@ -54,6 +54,9 @@ class Process:
             for thread, executor in reversed(self._running):
                 executor.create_task(lambda: None)  # ends its wait
                 thread.join()
+            for _, executor in self._running:  # only now: one node's thread may run another's stage
+                for node in executor.get_nodes():
+                    node.destroy_node()
         starter.join(timeout=2.0)
         if starter.is_alive():  # it is compiling, which cannot be interrupted
             os._exit(self._status)
@@ -88,6 +91,9 @@ class Process:
                 modules = {name: import_module(f"bilas_ros.nodes.{name}") for name in nodes}
         except BilasError as error:
             raise BilasError(f"{error}\n{PIP_STEP}") from None
+        from bilas_ros.nodes.relay import share_process
+
+        share_process(nodes)
         for name, parameters in nodes.items():
             try:
                 with needing():
@@ -111,4 +117,3 @@ class Process:
                 executor.spin_once()
         finally:
             node.close()
-            node.destroy_node()

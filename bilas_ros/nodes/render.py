@@ -11,8 +11,9 @@ from bilas_ros.io.messages import reflectance_image
 from bilas_ros.io.remarks import remarks_on
 from bilas_ros.io.stamped import StampedScan
 from bilas_ros.io.stream import ScanStream
-from bilas_ros.nodes.base import MESSAGES, OUTPUT, BilasNode
+from bilas_ros.nodes.base import MESSAGES, OUTPUT, BilasNode, publish_if_watched
 from bilas_ros.nodes.cloud_inbox import CloudInbox
+from bilas_ros.nodes.relay import pass_on
 from bilas_ros.nodes.settings import RenderNodeSettings
 from bilas_ros.nodes.tf import TfListener
 from bilas_ros.nodes.views import VIEW_TOPICS
@@ -25,7 +26,9 @@ TF_PATIENCE = 0.2  # seconds that a cloud waits for tf to reach its stamp
 class RenderNode(BilasNode[RenderNodeSettings]):
     def __init__(self, parameters: dict[str, Value]) -> None:
         super().__init__("render", parameters)
-        self._outputs = {t: self.create_publisher(k, t, OUTPUT) for t, k in VIEW_TOPICS.items()}
+        self._depth, self._grey, self._view = (
+            self.create_publisher(kind, topic, OUTPUT) for topic, kind in VIEW_TOPICS.items()
+        )
         self._taken = self.create_publisher(Header, "~/taken", OUTPUT)
         self._tf = TfListener(self, lambda: self._render(self._stream.poll()))
         self._stream = ScanStream(self._tf.buffer, self.get_logger().warning)
@@ -57,9 +60,10 @@ class RenderNode(BilasNode[RenderNodeSettings]):
         if not stamped.follows_on:
             self._renderer = Renderer()
         view = self._renderer.render(stamped.scan, self.settings)
-        self._outputs["depth"].publish(MESSAGES.image(header, view.depth))
-        self._outputs["reflectance"].publish(MESSAGES.image(header, reflectance_image(view)))
-        self._outputs["view"].publish(MESSAGES.view(header, view))
+        publish_if_watched(self._depth, lambda: MESSAGES.image(header, view.depth))
+        publish_if_watched(self._grey, lambda: MESSAGES.image(header, reflectance_image(view)))
+        publish_if_watched(self._view, lambda: MESSAGES.view(header, view))
+        pass_on(self, header, view)
         self.health.values["floor"] = view.floor_source.value
         for remark in remarks_on(stamped.scan, view, self.settings):
             if remark not in self._said:

@@ -19,7 +19,9 @@ class GraphSettings(MapSwitch):
     cloud_topic: str = parameter(
         "", "Take clouds from this topic, and start no scanner. With bag: the topic in the bag."
     )
-    composed: bool = parameter(False, "Run all nodes in one process.")
+    composed: bool = parameter(
+        False, "Run all nodes in one process, which is quicker and takes less memory."
+    )
     rviz: bool = parameter(False, "Open rviz2 with the shipped layout.")
     namespace: str = parameter("bilas", "The namespace of the nodes and their topics.")
     params_file: str = parameter("", "A ROS parameter file. Launch arguments override it.")
