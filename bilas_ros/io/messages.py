@@ -1,4 +1,4 @@
-"""Our types as ROS messages and back, written once for rclpy and for bags."""
+"""Our types as ROS messages, written once for rclpy and for bags."""
 
 from __future__ import annotations
 
@@ -11,14 +11,12 @@ from typing import Any
 import numpy as np
 
 from bilas_ros.core.arrays import Array
-from bilas_ros.core.errors import BilasError
-from bilas_ros.core.geometry import Box, Vector
 from bilas_ros.core.results import Detection, Focus
 from bilas_ros.core.scan import Scan
-from bilas_ros.core.view import FloorSource, Projection, View
+from bilas_ros.core.view import View
 from bilas_ros.io.markers import marker_array
 from bilas_ros.io.parts import MessageParts
-from bilas_ros.io.stamped import Header, read_pose
+from bilas_ros.io.stamped import Header
 
 _ENCODINGS = {("uint8", ()): "mono8", ("uint8", (3,)): "bgr8", ("float32", ()): "32FC1"}
 _FLOAT32 = 7  # PointField.datatype
@@ -65,6 +63,7 @@ class Messages(MessageParts):
         return self.make(
             "bilas_ros/msg/View",
             header=self.header(header),
+            repeat=header.repeat,
             width=int(projection.width),
             height=int(projection.height),
             left=float(projection.left),
@@ -92,7 +91,9 @@ class Messages(MessageParts):
             )
             for focus in foci
         ]
-        return self.make("bilas_ros/msg/FocusArray", header=self.header(header), foci=items)
+        return self.make(
+            "bilas_ros/msg/FocusArray", header=self.header(header), repeat=header.repeat, foci=items
+        )
 
     def detections_2d(self, header: Header, detections: Sequence[Detection]) -> Any:
         def rectangle(detection: Detection) -> Any:
@@ -195,52 +196,3 @@ def _bytes(values: Array) -> array.array[int]:
 def reflectance_image(view: View) -> Array:
     """What goes out as `reflectance`: blank where the cloud has none."""
     return np.zeros(view.depth.shape, np.uint8) if view.reflectance is None else view.reflectance
-
-
-def read_view(message: Any, depth: Array, reflectance: Array) -> View:
-    if not depth.shape == reflectance.shape == (message.height, message.width):
-        raise BilasError("depth, reflectance and view of one stamp differ in size")
-    projection = Projection(
-        **{field.name: getattr(message, field.name) for field in dataclasses.fields(Projection)}
-    )
-    return View(
-        depth,
-        reflectance if message.has_reflectance else None,
-        projection,
-        read_pose(message.pose.position, message.pose.orientation),
-        None if math.isnan(message.floor_z) else message.floor_z,
-        FloorSource(message.floor_source),
-    )
-
-
-def read_foci(message: Any) -> tuple[Focus, ...]:
-    return tuple(
-        Focus(
-            (focus.center_u, focus.center_v),
-            (focus.size_u, focus.size_v),
-            focus.saliency,
-            _read_vector(focus.position) if focus.has_position else None,
-            focus.target,
-        )
-        for focus in message.foci
-    )
-
-
-def read_detections(message: Any) -> tuple[Detection, ...]:
-    """Those of a Detection3DArray, which has no pixels: each `bbox` is zeros."""
-    return tuple(
-        Detection(
-            item.results[0].hypothesis.class_id,
-            item.results[0].hypothesis.score,
-            (0.0, 0.0, 0.0, 0.0),
-            Box(
-                read_pose(item.bbox.center.position, item.bbox.center.orientation),
-                _read_vector(item.bbox.size),
-            ),
-        )
-        for item in message.detections
-    )
-
-
-def _read_vector(message: Any) -> Vector:
-    return message.x, message.y, message.z

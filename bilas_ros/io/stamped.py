@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ Quaternion = tuple[float, float, float, float]  # x, y, z, w
 class Header:
     stamp: int  # nanoseconds
     frame: str
+    repeat: int = field(default=0, compare=False)  # see View.msg
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,8 @@ class StampedScan:
 
 def read_header(message: Any) -> Header:
     stamp = message.header.stamp
-    return Header(int(stamp.sec) * SECOND + int(stamp.nanosec), message.header.frame_id)
+    nanoseconds = int(stamp.sec) * SECOND + int(stamp.nanosec)
+    return Header(nanoseconds, message.header.frame_id, getattr(message, "repeat", 0))
 
 
 def read_pose(position: Any, rotation: Any) -> Array:

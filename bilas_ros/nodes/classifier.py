@@ -15,7 +15,7 @@ from bilas_ros.core.results import Focus
 from bilas_ros.core.settings import ClassifierSettings, RenderSettings
 from bilas_ros.core.view import View
 from bilas_ros.drawing.annotated import draw_annotated
-from bilas_ros.io.messages import read_foci
+from bilas_ros.io.received import read_foci
 from bilas_ros.io.stamped import Header
 from bilas_ros.models.files import load_models
 from bilas_ros.msg import FocusArray

@@ -16,7 +16,7 @@ from bilas_ros.core.parameters import Value
 from bilas_ros.drawing.files import save_picture
 from bilas_ros.drawing.panels import draw_panels
 from bilas_ros.io.atomic import check_writable
-from bilas_ros.io.messages import read_detections, read_foci
+from bilas_ros.io.received import read_detections, read_foci
 from bilas_ros.msg import FocusArray, View
 from bilas_ros.nodes.base import BilasNode
 from bilas_ros.nodes.inbox import Inbox

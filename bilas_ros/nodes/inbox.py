@@ -1,19 +1,19 @@
-"""A node's inputs: paired by stamp, with the newest scan winning when the node is behind."""
+"""A node's inputs, a scan at a time. The newest wins when the node is behind."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import starmap
 from time import monotonic
 from typing import Any
 
 from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 
-from bilas_ros.io.stamped import Header, read_header
 from bilas_ros.nodes.base import BilasNode
+from bilas_ros.nodes.pairing import UNPAIRED, Pairing
 
 BACKLOG = 3  # scans that may wait out a hiccup; with more, all but the newest are dropped
-UNPAIRED = 30  # scans whose other parts may still come
 STALE = 3.0  # seconds of silence, or three of the input's periods if that is longer
 SLOWEST_SWEEP = 90.0  # seconds; the patience with one of our own nodes until its period is known
 
@@ -35,8 +35,6 @@ class Inbox:
         self, node: BilasNode[Any], topics: dict[str, Any], handle: Callable[..., object]
     ) -> None:
         self._node, self._handle = node, handle
-        self._begun: list[tuple[Header, dict[str, Any]]] = []  # in order of first arrival
-        self._ready: list[tuple[float, list[Any]]] = []
         self._heard = monotonic()
         self._inputs: dict[str, Subscription] = {}
         for topic, kind in topics.items():
@@ -54,41 +52,19 @@ class Inbox:
         self._inputs[topic] = self._node.create_subscription(
             kind, topic, lambda message: self._work(topic, message), qos, **options
         )
+        self._pairing = Pairing(self._inputs)
 
     def _work(self, topic: str, message: Any) -> None:
-        self._add(topic, message)
+        began, arrived = monotonic(), [(topic, message)]
         for name, subscription in self._inputs.items():
-            for waiting in waiting_messages(subscription):
-                self._add(name, waiting)
-        # Of one stamp only the newest waits, or a lost part would put all later ones out of step.
-        self._begun = list(dict(self._begun).items())
-        ready, self._ready = self._ready, []
+            arrived += [(name, waiting) for waiting in waiting_messages(subscription)]
+        ready = list(filter(None, starmap(self._pairing.add, arrived)))
+        self._node.health.dropped += self._pairing.settle()
         if len(ready) > BACKLOG:
             self._node.health.dropped += len(ready) - 1
             ready = ready[-1:]
-        for began, messages in ready:
-            self.deliver(messages, began)
-
-    def _add(self, topic: str, message: Any) -> None:
-        place = self._place_for(topic, read_header(message))
-        _, parts = self._begun[place]
-        parts[topic] = message
-        if len(parts) == len(self._inputs):
-            self._ready.append((monotonic(), [parts[name] for name in self._inputs]))
-            # Each topic keeps its order, so scans that began earlier will stay incomplete.
-            del self._begun[: place + 1]
-            self._node.health.dropped += place
-        elif len(self._begun) > UNPAIRED:
-            del self._begun[0]
-            self._node.health.dropped += 1
-
-    def _place_for(self, topic: str, header: Header) -> int:
-        """Scans that share a stamp, as from a driver that sets none, pair in their order."""
-        for place, (begun, parts) in enumerate(self._begun):
-            if begun == header and topic not in parts:
-                return place
-        self._begun.append((header, {}))
-        return len(self._begun) - 1
+        for parts in ready:
+            self.deliver([parts[name] for name in self._inputs], began)
 
     def _check(self) -> None:
         health = self._node.health

@@ -13,7 +13,7 @@ from bilas_ros.core.parameters import Value
 from bilas_ros.io.atomic import check_writable
 from bilas_ros.io.map_file import load_map, save_map
 from bilas_ros.io.map_stream import MapStream
-from bilas_ros.io.messages import read_detections
+from bilas_ros.io.received import read_detections
 from bilas_ros.io.stamped import Header
 from bilas_ros.mapping.object_map import ObjectMap
 from bilas_ros.mapping.settings import MapNodeSettings

@@ -5,7 +5,7 @@ from sensor_msgs.msg import Image
 
 import bilas_ros.msg
 from bilas_ros.core.view import View
-from bilas_ros.io.messages import read_view
+from bilas_ros.io.received import read_view
 from bilas_ros.io.stamped import Header, read_header
 
 VIEW_TOPICS = {"depth": Image, "reflectance": Image, "view": bilas_ros.msg.View}

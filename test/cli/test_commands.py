@@ -16,8 +16,8 @@ from bilas_ros.core.scan import Scan
 from bilas_ros.io.bags import Bag
 from bilas_ros.io.files import read_scan
 from bilas_ros.io.labelled import read_labels
-from bilas_ros.io.messages import read_detections
 from bilas_ros.io.pcd import write_pcd
+from bilas_ros.io.received import read_detections
 from bilas_ros.io.recording import BagWriter
 from bilas_ros.io.stamped import SECOND, Header
 

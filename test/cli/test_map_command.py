@@ -7,7 +7,7 @@ import pytest
 from bilas_ros.core.colours import class_colour
 from bilas_ros.io.bags import Bag
 from bilas_ros.io.map_file import load_map
-from bilas_ros.io.messages import read_detections
+from bilas_ros.io.received import read_detections
 
 
 def test_a_drive_past_ten_chairs_maps_each_where_it_last_stood(bilas, tmp_path):

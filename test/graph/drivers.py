@@ -8,7 +8,7 @@ import numpy as np
 from sensor_msgs.msg import PointCloud2, PointField
 from vision_msgs.msg import Detection3DArray
 
-from bilas_ros.io.messages import read_detections
+from bilas_ros.io.received import read_detections
 from bilas_ros.io.stamped import read_header
 from bilas_ros.nodes.base import MESSAGES
 from bilas_ros.simulation.scenes import demo_world

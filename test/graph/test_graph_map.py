@@ -11,7 +11,7 @@ from visualization_msgs.msg import MarkerArray
 
 from bilas_ros.cli.drive import write_drive
 from bilas_ros.io.bags import Bag
-from bilas_ros.io.messages import read_detections
+from bilas_ros.io.received import read_detections
 from bilas_ros.io.stamped import read_header
 from bilas_ros.nodes.base import LATCHED
 

@@ -14,7 +14,8 @@ from bilas_ros.core.results import Detection, Focus
 from bilas_ros.core.scan import Scan
 from bilas_ros.core.view import FloorSource, Projection, View
 from bilas_ros.io.bags import CLOUD, Bag
-from bilas_ros.io.messages import Messages, read_detections, read_foci, read_view
+from bilas_ros.io.messages import Messages
+from bilas_ros.io.received import read_detections, read_foci, read_view
 from bilas_ros.io.recording import BagWriter, make_message, typestore
 from bilas_ros.io.settings import StreamSettings
 from bilas_ros.io.sources import Source
