@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 
 from bilas_ros.core.arrays import Array
+from bilas_ros.core.errors import BilasError
 from bilas_ros.core.plan import REACH
 from bilas_ros.core.scan import Label, LabelledScan
 from bilas_ros.core.settings import RenderSettings
@@ -76,7 +77,16 @@ def simulate_examples(catalogue: Catalogue, jobs: Iterable[Job]) -> Iterator[lis
     """The examples of one room for each job, in order, from all cores."""
     context = multiprocessing.get_context("spawn")  # the ray caster's threads do not survive a fork
     with context.Pool(min(CORES, 8), _start_worker, (catalogue,)) as pool:
-        yield from pool.imap(_room_examples, jobs, chunksize=5)
+        workers, rooms = multiprocessing.active_children(), pool.imap(_room_examples, jobs)
+        # The pool would wait for good for the room of a worker that was killed.
+        while all(worker.is_alive() for worker in workers):
+            try:
+                yield rooms.next(timeout=1)
+            except multiprocessing.TimeoutError:
+                continue
+            except StopIteration:
+                return
+        raise BilasError("a simulating process was killed. If memory ran out, lower --effort")
 
 
 _worker: dict[str, Catalogue] = {}
