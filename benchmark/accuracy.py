@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from benchmark.measuring import UNSEEN, markdown
 from bilas_ros.classifier.cascade import Cascade, score_patches
 from bilas_ros.classifier.guided import candidates, spacing_for
-from bilas_ros.classifier.metric_windows import patches
 from bilas_ros.classifier.model import Model
+from bilas_ros.classifier.patches import patches
 from bilas_ros.classifier.stage import one_label_each
 from bilas_ros.core.geometry import Box, make_pose, transform
 from bilas_ros.core.plan import places_of, plans_of

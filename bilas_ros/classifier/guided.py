@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bilas_ros.classifier.cascade import Cascade, score_patches
-from bilas_ros.classifier.metric_windows import patches
 from bilas_ros.classifier.model import Model
+from bilas_ros.classifier.patches import patches
 from bilas_ros.classifier.verifier import Verdicts, verify
 from bilas_ros.core.arrays import Array, kernel
 from bilas_ros.core.geometry import Box, as_vector, make_pose

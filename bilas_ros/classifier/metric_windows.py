@@ -1,7 +1,7 @@
 """Windows in metres: each stands on the floor at a place and faces the sensor.
 
 Depth gives the scale and the floor gives the height, so a place (x, y) is all that is searched.
-The cascade sees a window as a small picture, and the verifier as a block of voxels.
+These functions find a window's pixels, for `patches` and `voxels`.
 """
 
 from __future__ import annotations
@@ -10,181 +10,24 @@ import math
 
 import numpy as np
 
-from bilas_ros.core.arrays import Array, kernel
-from bilas_ros.core.target import Target
+from bilas_ros.core.arrays import kernel
 from bilas_ros.core.view import View
 
-PANEL = 16  # a patch is two panels of this side, one above the other
-COLUMNS = 24  # voxels along each side of the floor
-LAYERS = 24  # of voxels, upwards
-SIGHT_LAYERS = 7  # coarser layers that tell empty space from hidden space
-CHANNELS = LAYERS + SIGHT_LAYERS + 1  # the last holds the range
-
-_SAMPLES_PER_VOXEL = 2.5  # along a side; finer pixels are skipped
-_SPARE = LAYERS  # a point outside the block is added to a sight layer, which is written later
-_UNSEEN = 0.4  # between hidden (0) and seen to be empty (1)
-_SLOPES, _STEEPEST = 2048, 4.0  # a table of arc tangents is far quicker than the function
-_ANGLES = np.arctan((np.arange(_SLOPES) + 0.5) * (2 * _STEEPEST / _SLOPES) - _STEEPEST)
+Grid = tuple[float, float, float, float]  # a projection's left, top and steps, as kernels take them
 
 
-def patches(view: View, floor_z: float, places: Array, target: Target) -> Array:
-    """uint8 (n, 2 PANEL, PANEL): depth relative to the place, above what lies at that depth."""
-    width, height = target.window
-    return _patches(
-        view.depth, view.projection.sines[1], _grid(view), floor_z, places, 0.8 * width, height
-    )
-
-
-def voxels(view: View, floor_z: float, places: Array, window: tuple[float, float]) -> Array:
-    """(n, COLUMNS away from the sensor, COLUMNS to the left, CHANNELS), from 0 to 1."""
-    blocks = np.zeros((len(places), COLUMNS, COLUMNS, CHANNELS), np.float32)
-    _surfaces(blocks, view.depth, *view.projection.sines, _grid(view), floor_z, places, *window)
-    _sight(blocks, view.depth, view.projection.sines[1], _grid(view), floor_z, places, *window)
-    return blocks
-
-
-def _grid(view: View) -> tuple[float, float, float, float]:
+def grid_of(view: View) -> Grid:
     p = view.projection
     return float(p.left), float(p.top), float(p.column_step), float(p.row_step)
 
 
-Grid = tuple[float, float, float, float]
-
-
 @kernel
-def _column(grid: Grid, azimuth: float) -> int:
+def column_at(grid: Grid, azimuth: float) -> int:
     """Counted rightwards from the left edge, all the way round."""
     turns = (grid[0] - azimuth) / math.tau
     return int((turns - np.floor(turns)) * (math.tau / grid[2]))
 
 
 @kernel
-def _row(grid: Grid, z: float, distance: float) -> int:
+def row_at(grid: Grid, z: float, distance: float) -> int:
     return int(np.floor((grid[1] - np.arctan(z / distance)) / grid[3]))
-
-
-@kernel
-def _patches(
-    depth: Array, out: Array, grid: Grid, floor_z: float, places: Array, width: float, height: float
-) -> Array:
-    result = np.zeros((len(places), 2, PANEL * PANEL), np.uint8)
-    columns, flats = np.empty(PANEL, np.uint32), np.empty(PANEL * PANEL, np.float32)
-    for n in range(len(places)):
-        distance = max(np.hypot(places[n, 0], places[n, 1]), 0.1)
-        bearing, span = np.arctan2(places[n, 1], places[n, 0]), 2 * np.arctan(width / 2 / distance)
-        for j in range(PANEL):
-            columns[j] = _column(grid, bearing + span * (0.5 - (j + 0.5) / PANEL))
-        for i in range(PANEL):
-            v = np.uint32(_row(grid, floor_z + height * (1 - (i + 0.5) / PANEL), distance))
-            for j in range(PANEL):
-                in_view = (v < depth.shape[0]) & (columns[j] < depth.shape[1])
-                flats[i * PANEL + j] = depth[v, columns[j]] * out[v] if in_view else 0
-        for i in range(len(flats)):
-            nearer = (distance - flats[i]) * (2 / width) if flats[i] > 0 else -1.0
-            result[n, 0, i] = np.int32(127.5 * (min(max(nearer, -1.0), 1.0) + 1))
-            result[n, 1, i] = np.int32(255 * min(max(2 - 2 * abs(nearer), 0.0), 1.0))
-    return result.reshape(len(places), 2 * PANEL, PANEL)
-
-
-@kernel
-def _surfaces(
-    blocks: Array,
-    depth: Array,
-    up: Array,
-    out: Array,
-    left: Array,
-    ahead: Array,
-    grid: Grid,
-    floor_z: float,
-    places: Array,
-    width: float,
-    height: float,
-) -> None:
-    """How much of each voxel's face the points in it cover, so that bars differ from boards."""
-    rows, columns = depth.shape
-    side, layer = width / COLUMNS, height / LAYERS
-    middle, bottom = np.float32(COLUMNS / 2), np.float32(floor_z / layer - 0.5)
-    us, hits = np.empty(columns, np.uint32), np.empty(columns, np.uint32)
-    away, aside = np.empty(columns, np.float32), np.empty(columns, np.float32)
-    ranges = np.empty(columns, np.float32)
-    for n in range(len(places)):
-        distance = max(np.hypot(places[n, 0], places[n, 1]), 0.1)
-        bearing = np.arctan2(places[n, 1], places[n, 0])
-        near, far = max(distance - width / 2, 0.1), distance + width / 2
-        half = np.arctan2(width / 2, max(distance - width / 3, 0.1))
-        across = max(1, int(side / _SAMPLES_PER_VOXEL / (distance * grid[2])))
-        down = max(1, int(layer / _SAMPLES_PER_VOXEL / (distance * grid[3])))
-        cos, sin = np.float32(np.cos(bearing) / side), np.float32(np.sin(bearing) / side)
-        count = 0
-        for step in range(math.ceil(2 * half / (across * grid[2]))):
-            u = _column(grid, bearing + half - step * across * grid[2])
-            if u < columns and count < columns:
-                us[count] = u
-                away[count], aside[count] = (
-                    ahead[u] * cos + left[u] * sin,
-                    left[u] * cos - ahead[u] * sin,
-                )
-                count += 1
-        start = np.float32(middle - distance / side)
-        area = np.float32(across * grid[2] * down * grid[3] * distance**2 / (side * layer))
-        first = min(_row(grid, floor_z + height, near), _row(grid, floor_z + height, far))
-        block = blocks[n].reshape(-1)
-        for v in range(max(first, 0), min(_row(grid, floor_z - layer, near) + 1, rows), down):
-            rise = np.float32(up[v] / layer)
-            for j in range(count):
-                ranges[j] = depth[np.uint32(v), us[j]]
-            per_range = out[v]
-            for j in range(count):
-                flat, z = ranges[j] * per_range, ranges[j] * rise - bottom
-                x, y = flat * away[j] + start, flat * aside[j] + middle
-                inside = (
-                    (ranges[j] > 0) & (min(x, y, z) >= 0) & (max(x, y) < COLUMNS) & (z < LAYERS)
-                )
-                voxel = (np.int32(x) * COLUMNS + np.int32(y)) * CHANNELS + np.int32(z)
-                hits[j] = voxel if inside else _SPARE + (j & 3)
-            for j in range(count):
-                block[hits[j]] += area
-        for i in range(len(block)):
-            block[i] = np.sqrt(min(block[i], np.float32(1)))
-
-
-@kernel
-def _sight(
-    blocks: Array,
-    depth: Array,
-    out: Array,
-    grid: Grid,
-    floor_z: float,
-    places: Array,
-    width: float,
-    height: float,
-) -> None:
-    """Whether the sensor saw through each coarse voxel, so that hidden differs from absent."""
-    side, rise = np.float32(width / COLUMNS), np.float32(height / SIGHT_LAYERS)
-    lowest, per_side = np.float32(floor_z + rise / 2), np.float32(0.5) / side
-    rows = np.floor((grid[1] - _ANGLES) / grid[3]).astype(np.int32)
-    rows[rows >= depth.shape[0]] = -1
-    for n in range(len(places)):
-        distance = np.hypot(places[n, 0], places[n, 1])
-        rightwards = (grid[0] - np.arctan2(places[n, 1], places[n, 0]) + np.pi / 2) % math.tau
-        for i, j in np.ndindex(COLUMNS, COLUMNS):
-            x = np.float32(max(distance + (i + 0.5 - COLUMNS / 2) * side, 1e-3))
-            y = np.float32((j + 0.5 - COLUMNS / 2) * side)
-            flat = np.sqrt(x * x + y * y)
-            angle = rightwards - np.pi / 2 - _ANGLES[_slope_entry(y / x)]
-            angle += math.tau * ((angle < 0) - (angle >= math.tau))
-            u, per_metre = np.uint32(angle / grid[2]), np.float32(1) / flat
-            for k in range(SIGHT_LAYERS):
-                v = rows[_slope_entry((lowest + np.float32(k) * rise) * per_metre)]
-                seen = np.float32(_UNSEEN)
-                if v >= 0 and u < depth.shape[1] and depth[v, u] > 0:
-                    beyond = (depth[v, u] * out[v] - flat) * per_side
-                    seen = min(max(beyond, np.float32(0)), np.float32(1))
-                blocks[n, i, j, LAYERS + k] = seen
-            blocks[n, i, j, -1] = min(distance / 8, 1)
-
-
-@kernel
-def _slope_entry(slope: np.float32) -> np.uint32:
-    entry = slope * np.float32(_SLOPES / 2 / _STEEPEST) + np.float32(_SLOPES / 2)
-    return np.uint32(min(max(entry, np.float32(0)), np.float32(_SLOPES - 1)))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bilas_ros.classifier.metric_windows import CHANNELS, COLUMNS, voxels
 from bilas_ros.classifier.network import Layer, run_network
+from bilas_ros.classifier.voxels import CHANNELS, COLUMNS, voxels
 from bilas_ros.core.arrays import Array
 from bilas_ros.core.errors import BilasError
 from bilas_ros.core.plan import peaks

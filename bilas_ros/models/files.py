@@ -17,9 +17,9 @@ import numpy as np
 
 from bilas_ros.attention.top_down import TopDownWeights
 from bilas_ros.classifier.cascade import Cascade
-from bilas_ros.classifier.metric_windows import PANEL
 from bilas_ros.classifier.model import Model
 from bilas_ros.classifier.network import Layer
+from bilas_ros.classifier.patches import PANEL
 from bilas_ros.classifier.verifier import Verifier
 from bilas_ros.core.arrays import Array
 from bilas_ros.core.errors import BilasError

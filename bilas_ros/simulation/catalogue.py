@@ -71,6 +71,8 @@ GENERATORS: dict[str, Sequence[Generator]] = {
     "bag": [clutter.bag],
     "coat": [clutter.coat],
 }
+# The groups in which a class is mostly met, and how many a room gets when it is featured.
+_HABITATS = {("person", "crowd"): 0.6, ("sofa", "lounge"): 1.5}
 _MESH_SHARE = 0.35
 
 
@@ -79,6 +81,10 @@ class Catalogue:
     meshes: Mapping[str, Sequence[Shape]] = field(default_factory=dict)  # by role
     featured: str = ""  # a class that every room gets more of
     featured_meshes: Sequence[Shape] = ()  # the user's own, which then are all of that class
+
+    def usual(self, group: str, otherwise: float) -> float:
+        """How many such groups a room of middling size gets."""
+        return _HABITATS.get((self.featured, group), otherwise)
 
     def draw(self, role: str, rng: Random) -> Item:
         """A new item for a role, or of the featured class, at the origin."""

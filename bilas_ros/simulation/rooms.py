@@ -121,13 +121,13 @@ def furnished_room(catalogue: Catalogue, rng: Random) -> Room:
             room.put_at_wall(arrange.single(catalogue.featured), rng.normal(0, 0.3))
         else:
             room.put_anywhere(arrange.single(catalogue.featured))
-    for _ in some(0.6 if catalogue.featured == "person" else 0.03):
+    for _ in some(catalogue.usual("crowd", 0.03)):
         room.put_anywhere(arrange.crowd())
     for _ in some(0.55):
         room.put_at_wall(arrange.single("bed"))
     for _ in some(0.6):
         room.put_anywhere(arrange.dining(), square=rng.random() < 0.7)
-    for _ in some(1.5 if catalogue.featured == "sofa" else 0.7):
+    for _ in some(catalogue.usual("lounge", 0.7)):
         room.put_at_wall(arrange.lounge())
     for _ in some(0.9):
         (room.put_at_wall if rng.random() < 0.7 else room.put_anywhere)(arrange.workplace())

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from bilas_ros.classifier import verifier
-from bilas_ros.classifier.metric_windows import CHANNELS
 from bilas_ros.classifier.network import Layer
+from bilas_ros.classifier.voxels import CHANNELS
 from bilas_ros.training.windows import Batch, Lessons
 
 # Outputs, span, stride and padding. The voxels' side goes 24, 12, 12, 6, 6, 3, 1.

@@ -19,7 +19,7 @@ from bilas_ros.attention.top_down import (
 )
 from bilas_ros.classifier.cascade import Cascade, score_patches
 from bilas_ros.classifier.guided import candidates, near
-from bilas_ros.classifier.metric_windows import patches
+from bilas_ros.classifier.patches import patches
 from bilas_ros.core.arrays import Array
 from bilas_ros.core.errors import BilasError
 from bilas_ros.core.plan import places_of, plans_of

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bilas_ros.classifier import verifier
-from bilas_ros.classifier.metric_windows import voxels
+from bilas_ros.classifier.voxels import voxels
 from bilas_ros.core.arrays import Array
 from bilas_ros.core.target import Target
 from bilas_ros.simulation.faults import roughened

@@ -1,3 +1,4 @@
+import multiprocessing
 import subprocess
 import sys
 
@@ -6,13 +7,16 @@ import numpy as np
 import pytest
 import trimesh
 
-from bilas_ros.classifier.metric_windows import CHANNELS, COLUMNS
 from bilas_ros.classifier.network import run_network
+from bilas_ros.classifier.voxels import CHANNELS, COLUMNS
 from bilas_ros.cli.main import main
+from bilas_ros.core.errors import BilasError
 from bilas_ros.io.labelled import write_labelled
 from bilas_ros.io.pcd import write_pcd
 from bilas_ros.models.files import load_model
+from bilas_ros.simulation.catalogue import Catalogue
 from bilas_ros.simulation.scenes import simulate
+from bilas_ros.training.examples import simulate_examples
 from bilas_ros.training.own_scans import read_examples
 
 NO_TORCH = "training needs torch: ./run pip install torch"
@@ -50,6 +54,14 @@ def test_the_exported_network_computes_what_torch_does():
         network(voxels)
     expected = network.eval()(voxels).detach().numpy()
     np.testing.assert_allclose(run_network(network.export(), voxels.numpy()), expected, atol=0.02)
+
+
+def test_a_worker_that_is_killed_ends_the_training_with_its_likely_cause():
+    rooms = simulate_examples(Catalogue(featured="chair"), [((i,), False) for i in range(500)])
+    next(rooms)
+    multiprocessing.active_children()[0].kill()
+    with pytest.raises(BilasError, match="memory"):
+        list(rooms)
 
 
 def test_a_preview_is_drawn_and_nothing_trained(tmp_path, cone):
