@@ -1,4 +1,4 @@
-"""Points as lines of text: .xyz and 3DTK's .3d files, and the body of an ASCII PCD."""
+"""Points as lines of text: .xyz and 3DTK's .3d files, and the body of an ASCII PCD or PLY."""
 
 from __future__ import annotations
 
@@ -52,13 +52,19 @@ def read_3d(path: Path) -> Scan:
     return replace(scan, points=scan.points[:, [2, 0, 1]] * (0.01, -0.01, 0.01))
 
 
-def read_table(path: Path, skip: int, names: dict[str, int], delimiter: str | None = None) -> Array:
-    """The named columns of the lines after `skip`, as a structured array of float64."""
+def read_table(
+    path: Path,
+    skip: int,
+    names: dict[str, int],
+    delimiter: str | None = None,
+    most: int | None = None,
+) -> Array:
+    """The named columns of the rows after line `skip`, as a structured array of float64."""
     columns = list(names.values())
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of a file with no points
-            rows = (row for _, row in _rows(path, skip))
+            rows = (row for _, row in islice(_rows(path, skip), most))
             table = np.loadtxt(rows, delimiter=delimiter, usecols=columns, ndmin=2)
     except (ValueError, IndexError) as error:
         # numpy counts rows of data, but people look for lines of a file.

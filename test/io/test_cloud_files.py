@@ -38,6 +38,13 @@ GOOD = {
     "spaced.pcd": "# Küche\n" + PCD + ROWS.replace(" ", " \t").replace("\n", " \n\n"),
     "binary.pcd": BINARY_PCD,
     "ascii.ply": PLY + ROWS,
+    "windows.ply": "\ufeff" + (PLY + ROWS).replace("\n", "\r\n"),
+    "mesh.ply": PLY.replace("end_", "element face 1\nproperty list uchar int vertex_index\nend_")
+    + ROWS
+    + "3 0 1 2\n",
+    "camera_first.ply": PLY.replace("element", "element camera 1\nproperty float x\nelement")
+    + "7\n"
+    + ROWS,
     "little.ply": binary_ply("<"),
     "big.ply": binary_ply(">"),
     "plain.xyz": ROWS,
@@ -93,6 +100,7 @@ BAD = {
     "short_ascii.pcd": (PCD + ROWS[:24], "promises 3 points, but the file has 2"),
     "short.ply": (binary_ply("<")[:-1], "cut short.*3 points"),
     "short_ascii.ply": (PLY + ROWS[:24], "promises 3 points"),
+    "typo.ply": (PLY + "1 2 3 4\n1 2 l 4\n1 2 3 4\n", "line 10 .* '1 2 l 4'"),
     "empty.pcd": ("", "not a PCD file"),
     "typeless.pcd": (PCD.replace("TYPE F F F F\n", "") + ROWS, "header is not valid.*TYPE"),
     "flat.pcd": (PCD.replace("x y z", "x y t") + ROWS, "needs the fields x, y and z"),
