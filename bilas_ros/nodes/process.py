@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import inspect
 import os
 import signal
 import sys
@@ -100,6 +101,8 @@ class Process:
                     node = getattr(modules[name], f"{name.title()}Node")(parameters)
             except NameValidationException as error:
                 raise BilasError(f"{name}: {error}") from None
+            # rclpy looks up who logs. The first look takes 0.1 s, in which scans would pile up.
+            inspect.stack()
             gc.freeze()  # or the collector walks numba's objects now and then, in mid-scan
             executor = SingleThreadedExecutor()
             executor.add_node(node)
