@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from bilas_ros.cli.console import say
 from bilas_ros.core.runtime import tune_for_scans
@@ -13,13 +15,11 @@ _VERDICTS = {True: "yes", False: "**no**", None: ""}
 
 def main() -> None:
     tune_for_scans()  # as the nodes and the command do, before numpy is imported
-    from benchmark import classes, commands, stages
-    from benchmark.measuring import Row, markdown
+    from benchmark import classes, commands, stages, workloads
+    from benchmark.measuring import markdown
 
-    def graph_rows() -> list[Row]:
-        from benchmark import graph  # the only part that needs ROS
-
-        return [Row(*row) for row in graph.graph_rows(arguments.scans)]
+    def graph() -> ModuleType:
+        return import_module("benchmark.graph")  # the only part that needs ROS
 
     parts = {
         "pipeline": stages.pipeline_rows,
@@ -28,11 +28,14 @@ def main() -> None:
         "attention": stages.attention_rows,
         "classes": lambda: classes.class_rows(arguments.plot),
         "growth": stages.growth_rows,
+        "workloads": workloads.workload_rows,
         "start": commands.start_rows,
-        "graph": graph_rows,
+        "graph": lambda: graph().graph_rows(arguments.scans),
     }
+    usual = list(parts)
+    parts["soak"] = lambda: graph().soak_rows()
     parser = argparse.ArgumentParser(prog="python -m benchmark", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts, help="these parts")
+    parser.add_argument("--only", nargs="+", choices=parts, default=usual, help="these parts")
     parser.add_argument("--plot", type=Path, help="draw time against classes into this picture")
     real = Path(__file__).resolve().parents[2] / "shared/scans"
     parser.add_argument("--real", type=Path, default=real, help="a folder of real PCD files")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,18 +13,28 @@ from pathlib import Path
 
 import cv2
 
+import bilas_ros
 from benchmark.measuring import SWEEP, Row, against, cpu_ms, scans, view_of
 from bilas_ros.core.grey import depth_to_grey
 from bilas_ros.io.files import read_scan
 from bilas_ros.io.pcd import write_pcd
 
 
-def _bilas(*arguments: object, **environment: str) -> tuple[float, str]:
+def _bilas(*arguments: object, copy: Path | None = None) -> tuple[float, str]:
     """The seconds that a command takes, and what it writes to stderr."""
     command = [sys.executable, "-m", "bilas_ros.cli.main", *map(str, arguments)]
+    environment = dict(os.environ)
+    if copy:
+        command.insert(1, "-S")  # or ./run's environment would import the checkout instead
+        paths = os.pathsep.join(sys.path)
+        environment |= {
+            "PYTHONPATH": paths,
+            "XDG_CACHE_HOME": f"{copy}/cache",
+            "NUMBA_CACHE_DIR": "",
+        }
     start = time.perf_counter()
     done = subprocess.run(
-        command, check=True, capture_output=True, text=True, env=os.environ | environment
+        command, check=True, capture_output=True, text=True, cwd=copy, env=environment
     )
     return time.perf_counter() - start, done.stderr
 
@@ -33,16 +44,25 @@ def _best_seconds(*arguments: object) -> float:
 
 
 def start_rows() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder:
-        sweep = Path(folder) / "sweep.pcd"
+    with tempfile.TemporaryDirectory() as name:
+        folder, sweep = Path(name), Path(name, "sweep.pcd")
+        _install_read_only(folder)
         write_pcd(sweep, scans(SWEEP)[0])
-        first, notes = _bilas("detect", sweep, NUMBA_CACHE_DIR=str(Path(folder) / "kernels"))
+        (first, notes), (_, second) = (_bilas("detect", sweep, copy=folder) for _ in range(2))
         later, helping = _best_seconds("detect", sweep), _best_seconds("--help")
     yield Row("`bilas detect` on one sweep", f"{later:.2f} s", "", "1.5 s", later <= 1.5)
     yield Row("`bilas --help`", f"{helping:.2f} s", "", "0.3 s", helping <= 0.3)
-    told = "Compiling" in notes
-    measured = f"{first:.0f} s, and {'says so' if told else 'does not say so'}"
-    yield Row("The first run, which compiles", measured, "", "30 s", told and first <= 30)
+    once = "Compiling" in notes and "Compiling" not in second
+    measured = f"{first:.0f} s; it {'says' if once else 'fails to say'} that it compiles, once"
+    yield Row("The first run of a read-only install", measured, "", "30 s", once and first <= 30)
+
+
+def _install_read_only(folder: Path) -> None:
+    """A copy of the package in which not even root can make a cache."""
+    copy, source = folder / "bilas_ros", Path(bilas_ros.__file__).parent
+    shutil.copytree(source, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    for package in copy.rglob("__init__.py"):
+        package.with_name("__pycache__").touch()
 
 
 def folder_rows(folder: Path) -> Iterator[Row]:
