@@ -2,8 +2,12 @@
 # The images are drawn in the level frame: its origin is the sensor, z is the floor's normal and
 # x is the sensor's forward direction. Whole pixel coordinates are pixel centres.
 std_msgs/Header header
-# How many scans in a row before this one had the same header: 0, unless a driver sets no stamps.
+
+# For a driver that sets no stamps: how many scans in a row before this one had the same header,
+# and the checksums of the two images' data, by which they are then known.
 uint32 repeat
+uint32 depth_crc32
+uint32 reflectance_crc32
 
 # Pixel (u, v) looks along azimuth left - (u + 0.5) * column_step
 # and elevation top - (v + 0.5) * row_step, in radians.

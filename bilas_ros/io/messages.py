@@ -5,6 +5,7 @@ from __future__ import annotations
 import array
 import dataclasses
 import math
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -64,6 +65,8 @@ class Messages(MessageParts):
             "bilas_ros/msg/View",
             header=self.header(header),
             repeat=header.repeat,
+            depth_crc32=zlib.crc32(_bytes(view.depth)),
+            reflectance_crc32=zlib.crc32(_bytes(reflectance_image(view))),
             width=int(projection.width),
             height=int(projection.height),
             left=float(projection.left),

@@ -30,6 +30,7 @@ class ScanStream:
         self._told: set[str] = set()
         self._settings = StreamSettings()
         self._recent: deque[StampedScan] = deque()
+        self._last: Header | None = None  # of the scan that went out
         self._due = 0  # the stamp from which max_rate lets a scan through
         self._unconnected: set[tuple[str, str]] = set()  # not worth waiting for again
         self._started = self._follows_on = False
@@ -92,6 +93,9 @@ class ScanStream:
         pose = self._pose_in(target, header) if target else None
         if pose is not None:
             header, scan = Header(header.stamp, target), _moved(scan, pose @ axes)
+        if self._last and self._last == header:
+            header = replace(header, repeat=self._last.repeat + 1)
+        self._last = header
         follows_on, self._follows_on = self._follows_on, True
         return [StampedScan(header, scan, follows_on)]
 

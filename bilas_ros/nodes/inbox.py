@@ -58,13 +58,14 @@ class Inbox:
         began, arrived = monotonic(), [(topic, message)]
         for name, subscription in self._inputs.items():
             arrived += [(name, waiting) for waiting in waiting_messages(subscription)]
+        given_up = self._pairing.dropped
         ready = list(filter(None, starmap(self._pairing.add, arrived)))
-        self._node.health.dropped += self._pairing.settle()
+        self._node.health.dropped += self._pairing.dropped - given_up
         if len(ready) > BACKLOG:
             self._node.health.dropped += len(ready) - 1
             ready = ready[-1:]
         for parts in ready:
-            self.deliver([parts[name] for name in self._inputs], began)
+            self.deliver(parts, began)
 
     def _check(self) -> None:
         health = self._node.health

@@ -2,68 +2,60 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable
+import zlib
+from collections.abc import Collection
+from functools import cached_property
 from typing import Any
 
 from bilas_ros.io.stamped import read_header
 
 UNPAIRED = 30  # scans whose other parts may still come
-_FOCI = "foci"
-
-Parts = dict[str, Any]  # messages by topic
 
 
 class Pairing:
-    """By stamp. Scans that share one, as from a driver that sets none, pair in their order.
-
-    Order cannot place foci, since attention may skip scans: they go by their view's `repeat`.
-    """
+    """By stamp. Scans that share one, as from a driver that sets none, are told apart by `view`."""
 
     def __init__(self, topics: Collection[str]) -> None:
-        self._by_stamp = _Waiting(len(set(topics) - {_FOCI}))
-        self._with_foci = _Waiting(len(topics))
+        self.dropped = 0  # scans that were given up
+        self._waiting: dict[str, list[_Part]] = {topic: [] for topic in topics}
+        self._leads = self._waiting["view" if "view" in topics else next(iter(topics))]
 
-    def add(self, topic: str, message: Any) -> Parts | None:
-        """A scan's messages, if this was the last of them."""
-        parts: Parts | None = {topic: message}
-        if topic != _FOCI:
-            parts = self._by_stamp.add(read_header(message), {topic: message})
-        if parts is None:
-            return None
-        header = read_header(parts.get("view", message))
-        return self._with_foci.add((header, header.repeat), parts)
+    def add(self, topic: str, message: Any) -> list[Any] | None:
+        """A scan's messages in the order of the topics, if this was the last of them."""
+        new, queue = _Part(topic, message), self._waiting[topic]
+        queue.append(new)
+        self.dropped += len(self._leads) > UNPAIRED
+        del queue[:-UNPAIRED]
+        for lead in filter(new.belongs_to, self._leads):
+            found = [[p for p in parts if p.belongs_to(lead)] for parts in self._waiting.values()]
+            if all(found):
+                return self._take(lead, [parts[0] for parts in found])
+        return None
 
-    def settle(self) -> int:
-        """Call when all that has arrived is added. How many scans were given up since last time."""
-        return self._by_stamp.settle() + self._with_foci.settle()
+    def _take(self, lead: _Part, scan: list[_Part]) -> list[Any]:
+        """Each topic keeps its order, so what came before these parts will stay unpaired."""
+        self.dropped += self._leads.index(lead)
+        for part, queue in zip(scan, self._waiting.values(), strict=True):
+            # An image that is known by its content stays: the next scan's may be just the same.
+            del queue[: queue.index(part) + (not part.needs_checksum(lead))]
+        return [part.message for part in scan]
 
 
-class _Waiting:
-    def __init__(self, count: int) -> None:
-        self._count = count
-        self._begun: list[tuple[Hashable, Parts]] = []  # in order of first arrival
-        self._dropped = 0
+class _Part:
+    def __init__(self, topic: str, message: Any) -> None:
+        self.topic, self.message, self.header = topic, message, read_header(message)
 
-    def add(self, key: Hashable, new: Parts) -> Parts | None:
-        place = self._place_for(key, new)
-        _, parts = self._begun[place]
-        parts.update(new)
-        whole = len(parts) == self._count
-        # Each topic keeps its order, so scans that began before a whole one will stay incomplete.
-        hopeless = place if whole else int(len(self._begun) > UNPAIRED)
-        del self._begun[: hopeless + whole]
-        self._dropped += hopeless
-        return parts if whole else None
+    def belongs_to(self, lead: _Part) -> bool:
+        if self.header != lead.header:
+            return False
+        if self.needs_checksum(lead):
+            return bool(self._checksum == getattr(lead.message, f"{self.topic}_crc32"))
+        return self.topic not in ("view", "foci") or self.header.repeat == lead.header.repeat
 
-    def settle(self) -> int:
-        # Of one key only the newest waits, or a lost part would put all later ones out of step.
-        self._begun = list(dict(self._begun).items())
-        dropped, self._dropped = self._dropped, 0
-        return dropped
+    def needs_checksum(self, lead: _Part) -> bool:
+        ambiguous = lead.header.repeat > 0 or lead.header.stamp == 0
+        return ambiguous and self.topic in ("depth", "reflectance")
 
-    def _place_for(self, key: Hashable, new: Parts) -> int:
-        for place, (begun, parts) in enumerate(self._begun):
-            if begun == key and parts.keys().isdisjoint(new):
-                return place
-        self._begun.append((key, {}))
-        return len(self._begun) - 1
+    @cached_property
+    def _checksum(self) -> int:
+        return zlib.crc32(self.message.data)

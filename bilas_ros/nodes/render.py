@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
-import std_msgs.msg
 from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import Header
 
 from bilas_ros.core.parameters import Value
 from bilas_ros.io.fields import read_cloud
 from bilas_ros.io.messages import reflectance_image
 from bilas_ros.io.remarks import remarks_on
-from bilas_ros.io.stamped import Header, StampedScan
+from bilas_ros.io.stamped import StampedScan
 from bilas_ros.io.stream import ScanStream
 from bilas_ros.nodes.base import MESSAGES, OUTPUT, BilasNode, publish_if_watched
 from bilas_ros.nodes.cloud_inbox import CloudInbox
@@ -31,13 +29,12 @@ class RenderNode(BilasNode[RenderNodeSettings]):
         self._depth, self._grey, self._view = (
             self.create_publisher(kind, topic, OUTPUT) for topic, kind in VIEW_TOPICS.items()
         )
-        self._taken = self.create_publisher(std_msgs.msg.Header, "~/taken", OUTPUT)
+        self._taken = self.create_publisher(Header, "~/taken", OUTPUT)
         self._tf = TfListener(self, lambda: self._render(self._stream.poll()))
         self._stream = ScanStream(self._tf.buffer, self.get_logger().warning)
         self._patience = self.every(TF_PATIENCE, lambda: self._render(self._stream.flush()))
         self._patience.cancel()
         self._renderer = Renderer()
-        self._last: Header | None = None
         self._said: set[str] = set()
         Renderer().render(sample_scan(), RenderNodeSettings())  # compiles
         CloudInbox(self, self._take)
@@ -59,8 +56,7 @@ class RenderNode(BilasNode[RenderNodeSettings]):
             self.attempt(self._publish, scan)
 
     def _publish(self, stamped: StampedScan) -> None:
-        repeat = self._last.repeat + 1 if self._last and self._last == stamped.header else 0
-        header = self._last = replace(stamped.header, repeat=repeat)
+        header = stamped.header
         if not stamped.follows_on:
             self._renderer = Renderer()
         view = self._renderer.render(stamped.scan, self.settings)

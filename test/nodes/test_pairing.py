@@ -1,46 +1,55 @@
-"""A scan's messages find each other, whatever their order and whichever scans were skipped."""
+"""A scan's messages find each other, whatever their order and whichever of them are lost."""
 
+import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bilas_ros.io.parts import MessageParts
+from bilas_ros.core.view import FloorSource, Projection, View
+from bilas_ros.io.messages import Messages, reflectance_image
 from bilas_ros.io.recording import make_message
 from bilas_ros.io.stamped import Header
 from bilas_ros.nodes.pairing import UNPAIRED, Pairing
 
-KINDS = {
-    "depth": "sensor_msgs/msg/Image",
-    "reflectance": "sensor_msgs/msg/Image",
-    "view": "bilas_ros/msg/View",
-    "foci": "bilas_ros/msg/FocusArray",
-}
+TOPICS = ("depth", "reflectance", "view", "foci")
+SCANS = range(8)
 
 
-def message(topic, scan, stamped):
-    header = MessageParts(make_message).header(Header(scan * stamped, "sensor"))
-    repeat = {"repeat": 0 if stamped else scan} if topic in ("view", "foci") else {}
-    made = make_message(KINDS[topic], header=header, **repeat)
-    made.scan = scan
-    return made
+def messages_of(scan, stamped=True, reflective=True):
+    header = Header(scan + 1, "sensor") if stamped else Header(0, "sensor", repeat=scan)
+    depth, build = np.full((2, 2), scan, np.float32), Messages(make_message)
+    grey = depth.astype(np.uint8) if reflective else None
+    view = View(depth, grey, Projection(2, 2, 0, 0, 1, 1), np.eye(4), None, FloorSource.NONE)
+    images = build.image(header, depth), build.image(header, reflectance_image(view))
+    made = *images, build.view(header, view), build.foci(header, ())
+    return dict(zip(TOPICS, made, strict=True))
 
 
-@settings(derandomize=True, deadline=None)
-@given(st.sets(st.integers(0, 11), min_size=1), st.booleans(), st.randoms(use_true_random=False))
-def test_foci_meet_their_own_view_and_no_other(attended, stamped, rng):
-    queues = {topic: list(range(12)) for topic in KINDS} | {"foci": sorted(attended)}
-    pairing, paired = Pairing(KINDS), []
-    while waiting := [topic for topic, scans in queues.items() if scans]:
+@settings(derandomize=True, deadline=None, database=None)
+@given(
+    st.sets(st.tuples(st.sampled_from(TOPICS), st.sampled_from(SCANS)), max_size=8),
+    st.booleans(),
+    st.booleans(),
+    st.randoms(use_true_random=False),
+)
+def test_every_whole_scan_is_paired_and_none_is_mixed(lost, stamped, reflective, rng):
+    scans = [messages_of(scan, stamped, reflective) for scan in SCANS]
+    queues = {topic: [s for s in SCANS if (topic, s) not in lost] for topic in TOPICS}
+    pairing, paired = Pairing(TOPICS), set()
+    while waiting := [topic for topic in TOPICS if queues[topic]]:
         topic = rng.choice(waiting)
-        if parts := pairing.add(topic, message(topic, queues[topic].pop(0), stamped)):
-            paired.append([parts[name].scan for name in KINDS])
-    assert paired == [[scan] * len(KINDS) for scan in sorted(attended)]
+        if parts := pairing.add(topic, scans[queues[topic].pop(0)][topic]):
+            depth, grey, view, foci = parts
+            scan = int(depth.data.view(np.float32)[0])
+            assert view is scans[scan]["view"] and foci is scans[scan]["foci"]
+            assert np.array_equal(grey.data, scans[scan]["reflectance"].data)
+            paired.add(scan)
+    assert paired >= set(SCANS) - {scan for _, scan in lost}
 
 
 def test_scans_whose_foci_never_come_are_given_up():
-    pairing = Pairing(KINDS)
-    for scan in range(UNPAIRED + 5):
-        for topic in ("depth", "reflectance", "view"):
-            assert pairing.add(topic, message(topic, scan, stamped=True)) is None
-    assert pairing.settle() == 5
-    assert pairing.add("foci", message("foci", UNPAIRED + 4, stamped=True))
-    assert pairing.settle() == UNPAIRED - 1
+    pairing = Pairing(TOPICS)
+    for scan in map(messages_of, range(UNPAIRED + 5)):
+        assert not any(pairing.add(topic, scan[topic]) for topic in TOPICS[:3])
+    assert pairing.dropped == 5
+    assert pairing.add("foci", scan["foci"])
+    assert pairing.dropped == UNPAIRED + 4
