@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -12,23 +13,25 @@ from bilas_ros.core.errors import BilasError
 from bilas_ros.core.extras import needing
 from bilas_ros.core.scan import Scan
 from bilas_ros.io.fields import check_point_count, to_scan
-from bilas_ros.io.text import ENCODING, read_table
+from bilas_ros.io.text import ENCODING, in_use, read_table
 
 MAX_HEADER_BYTES = 65_536
 
 
 def read_ply(path: Path) -> Scan:
     with path.open(encoding=ENCODING, errors="replace") as file:
-        header = file.read(MAX_HEADER_BYTES).partition("end_header")[0]
-    promise = re.search(r"(?m)^\s*element\s+vertex\s+(\d{1,30})", header)
-    if promise is None:
-        raise BilasError("not a PLY file of points: its header has no `element vertex` line")
-    count = int(promise[1])
+        lines = file.read(MAX_HEADER_BYTES).split("\n")
+    header = list(takewhile(lambda words: words[:1] != ["end_header"], map(str.split, lines)))
+    before, count, properties = _vertices_in(header)
     check_point_count(count)
     if count == 0:
         return Scan(np.empty((0, 3), np.float32))
-    if re.search(r"(?mi)^\s*format\s+ascii", header):
-        scan = to_scan(_read_ascii(path, header, count))
+    if not {"x", "y", "z"} <= set(properties):
+        found = ", ".join(properties) or "none"
+        raise BilasError(f"a vertex needs x, y and z ahead of any list, but it has: {found}")
+    if any(words[:2] == ["format", "ascii"] for words in header):
+        # trimesh would make an array of each line, which takes three times as long.
+        scan = to_scan(read_table(path, len(header) + 1 + before, in_use(properties), most=count))
     else:
         scan = to_scan(_read_binary(path, count))
     if len(scan.points) < count:
@@ -39,23 +42,16 @@ def read_ply(path: Path) -> Scan:
     return scan
 
 
-def _read_ascii(path: Path, header: str, count: int) -> Array:
-    """trimesh would make an array of each line, which takes three times as long."""
-    skip, names, vertex = header.count("\n") + 1, [], False
-    for keyword, *words in filter(None, map(str.split, header.splitlines())):
-        if keyword == "element" and vertex:
-            break
-        if keyword == "element" and words[:1] == ["vertex"]:
-            vertex = True
-        elif keyword == "element" and words and words[-1].isdecimal():
-            skip += int(words[-1][:15])
-        elif keyword == "property" and vertex:
-            if len(words) != 2:  # a list, after which columns have no fixed place
-                break
-            names.append(words[1])
-    if not names:
-        raise BilasError("the PLY header gives its vertices no properties")
-    return read_table(path, skip, {name: i for i, name in enumerate(names)}, most=count)
+def _vertices_in(header: list[list[str]]) -> tuple[int, int, list[str]]:
+    """How many other items come first, how many vertices there are, and their columns' names."""
+    lines, before = (words for words in header if words[:1] in (["element"], ["property"])), 0
+    for words in lines:
+        if element := re.fullmatch(r"element (\S+) (\d{1,18})", " ".join(words)):
+            if element[1] == "vertex":
+                scalars = takewhile(lambda line: line[0] == "property" and len(line) == 3, lines)
+                return before, int(element[2]), [line[2].lower() for line in scalars]
+            before += int(element[2])
+    raise BilasError("not a PLY file of points: its header has no `element vertex` line")
 
 
 def _read_binary(path: Path, count: int) -> Array:

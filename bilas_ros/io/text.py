@@ -40,10 +40,12 @@ def read_xyz(path: Path) -> Scan:
     for title in head[:start]:
         if {"x", "y", "z"} <= set(words := _column_names(title, delimiter)):
             names = words[:columns]
-    used = {
-        name: names.index(name) for name in names if name in ("x", "y", "z", *REFLECTANCE_NAMES)
-    }
-    return to_scan(read_table(path, start, used, delimiter))
+    return to_scan(read_table(path, start, in_use(names), delimiter))
+
+
+def in_use(names: list[str]) -> dict[str, int]:
+    """The columns that a scan is made of. What stands in the others does not matter."""
+    return {n: names.index(n) for n in names if n in ("x", "y", "z", *REFLECTANCE_NAMES)}
 
 
 def read_3d(path: Path) -> Scan:

@@ -45,6 +45,8 @@ GOOD = {
     "camera_first.ply": PLY.replace("element", "element camera 1\nproperty float x\nelement")
     + "7\n"
     + ROWS,
+    "coloured.ply": PLY.replace("end_header", "comment end_header\nproperty uint rgb\nend_header")
+    + ROWS.replace("\n", " 0xff\n"),
     "little.ply": binary_ply("<"),
     "big.ply": binary_ply(">"),
     "plain.xyz": ROWS,
@@ -101,6 +103,7 @@ BAD = {
     "short.ply": (binary_ply("<")[:-1], "cut short.*3 points"),
     "short_ascii.ply": (PLY + ROWS[:24], "promises 3 points"),
     "typo.ply": (PLY + "1 2 3 4\n1 2 l 4\n1 2 3 4\n", "line 10 .* '1 2 l 4'"),
+    "bare.ply": (binary_ply("<").replace(b"property", b"comment"), "needs x, y and z"),
     "empty.pcd": ("", "not a PCD file"),
     "typeless.pcd": (PCD.replace("TYPE F F F F\n", "") + ROWS, "header is not valid.*TYPE"),
     "flat.pcd": (PCD.replace("x y z", "x y t") + ROWS, "needs the fields x, y and z"),
