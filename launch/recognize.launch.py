@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.logging import get_logger
 from launch_ros.actions import Node
 
+from bilas_ros.core.errors import BilasError
 from bilas_ros.nodes.parameter_file import not_known
 from bilas_ros.nodes.plan import Plan, make_plan
 from bilas_ros.nodes.process import REFUSED
@@ -58,9 +59,9 @@ def _node(plan: Plan, name: str) -> Node:
 
 
 def _process(plan: Plan, executable: str, nodes: list[str], /, **details: Any) -> Node:
-    def end_if_refused(event: Any, _: LaunchContext) -> list[Shutdown]:
-        refused = event.returncode == REFUSED
-        return [Shutdown(reason=f"{executable} cannot work as it is set up")] if refused else []
+    def end_if_refused(event: Any, _: LaunchContext) -> None:
+        if event.returncode == REFUSED:  # unlike a Shutdown action, this makes the launch fail
+            raise BilasError(f"{executable} cannot work as it is set up")
 
     return Node(
         package="bilas_ros",

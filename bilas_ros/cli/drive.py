@@ -6,15 +6,12 @@ from pathlib import Path
 
 from bilas_ros.cli.console import progress, say
 from bilas_ros.cli.simulate import FRAME, TOPIC, TRUTH_TOPIC
-from bilas_ros.core.extras import needing
 from bilas_ros.core.parameters import Parameter
 from bilas_ros.core.results import Detection
 from bilas_ros.io.recording import BagWriter
 from bilas_ros.io.stamped import SECOND, Header
-
-with needing("sim"):
-    from bilas_ros.simulation.drive import MOUNT, SCANS_PER_LAP, drive
-    from bilas_ros.simulation.sensors import SENSORS
+from bilas_ros.simulation.drive import MOUNT, SCANS_PER_LAP, drive
+from bilas_ros.simulation.sensors import SENSORS
 
 ROOM_FRAME, BASE_FRAME = "odom", "base_link"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from bilas_ros.cli.console import progress, say
 from bilas_ros.cli.options import add_parameters, read_parameters
 from bilas_ros.core.errors import BilasError
-from bilas_ros.core.extras import needing
+from bilas_ros.core.extras import require
 from bilas_ros.core.parameters import Parameters, parameter
 from bilas_ros.core.scan import LabelledScan
 from bilas_ros.core.settings import RenderSettings
@@ -61,6 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
     folder = arguments.folder or (None if arguments.bag else arguments.out)
     if folder is None:
         raise BilasError("name a folder for the scans, as in: bilas simulate rooms")
+    require("embreex", "sim")  # now, and not after a room has been built
     if arguments.drive:
         if arguments.out:
             raise BilasError("--drive draws no pictures; bilas detect BAG --out DIR does")
@@ -68,9 +69,8 @@ def run(arguments: argparse.Namespace) -> int:
 
         write_drive(folder, settings.seed, settings.sensor)
         return 0
-    with needing("sim"):
-        from bilas_ros.simulation.scenes import simulate
     from bilas_ros.io.labelled import write_labelled
+    from bilas_ros.simulation.scenes import simulate
 
     numbers = progress(range(settings.count), settings.count, "scan")
     first = settings.seed * MAX_COUNT  # so that no two seeds share a room

@@ -15,7 +15,8 @@ _THREAD_POOLS = (
     "OPENCV_FOR_THREADS_NUM",
 )
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # from malloc.h
-_COMPILING = "Compiling for this machine. It takes up to half a minute, and is done only once."
+_COMPILING = "Compiling for this machine. It takes up to half a minute, and is done "
+_ONCE, _ALWAYS = "only once.", "at every start until NUMBA_CACHE_DIR names a writable folder."
 
 
 def tune_for_scans() -> None:
@@ -39,10 +40,11 @@ def announce_compiling(say: Callable[[str], object]) -> None:
     class Notice(event.Listener):
         said = False
 
-        def on_start(self, _: Any) -> None:
+        def on_start(self, compilation: Any) -> None:
             if not self.said:
                 self.said = True
-                say(_COMPILING)
+                kept = compilation.data["dispatcher"].stats.cache_path
+                say(_COMPILING + (_ONCE if kept else _ALWAYS))
 
         def on_end(self, _: Any) -> None:
             pass

@@ -12,9 +12,10 @@ from sensor_msgs.msg import PointCloud2
 from bilas_ros.nodes.base import BilasNode
 from bilas_ros.nodes.inbox import BACKLOG, Inbox
 from bilas_ros.nodes.transport import VARIABLE, cloud_profile
-from bilas_ros.nodes.wiring import CLOUDS
+from bilas_ros.nodes.wiring import CLOUDS, WIRING
 
 CLOUD_TYPE = "sensor_msgs/msg/PointCloud2"
+_OUR_SOURCES = {wire.name for wire in WIRING if wire.sends_clouds}
 
 
 class CloudInbox(Inbox):
@@ -63,7 +64,7 @@ class CloudInbox(Inbox):
 
     def _may_be_sweeping(self) -> bool:
         publishers = self._node.get_publishers_info_by_topic(self._topic)
-        return any(publisher.node_name == "scanner" for publisher in publishers)
+        return any(publisher.node_name in _OUR_SOURCES for publisher in publishers)
 
     def _advice(self) -> str:
         return (

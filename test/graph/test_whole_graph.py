@@ -110,10 +110,13 @@ def test_the_demo_prints_chairs_and_saves_a_picture(tmp_path):
     assert cv2.imread(str(tmp_path / "demo.png")).std() > 20
 
 
-@pytest.mark.skipif(
+needs_launch = pytest.mark.skipif(
     not (find_spec("launch_ros") and which("ros2")),
     reason="launch_ros is absent: it has no wheel, so this runs only in a ROS 2 workspace",
 )
+
+
+@needs_launch
 @pytest.mark.parametrize("composed", [False, True])
 def test_ros2_launch_starts_the_graph_and_ctrl_c_ends_it(composed):
     with Graph(only=[], namespace="robot") as graph:
@@ -125,3 +128,12 @@ def test_ros2_launch_starts_the_graph_and_ctrl_c_ends_it(composed):
         assert graph.stop("launch") == 0
         assert "Did you mean min_score" in graph.log()
         assert "process has died" not in graph.log()
+
+
+@needs_launch
+def test_a_launch_that_cannot_work_fails_even_with_respawn(tmp_path):
+    with Graph(only=[]) as graph:
+        words = [f"bag:={tmp_path}/absent", "use_respawn:=true"]
+        graph.run("launch", ["ros2", "launch", "bilas_ros", "recognize.launch.py", *words])
+        assert graph.processes.pop("launch").wait(120) == 1
+        assert "No such file" in graph.log()
