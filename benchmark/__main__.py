@@ -33,13 +33,15 @@ def main() -> None:
         "graph": lambda: graph().graph_rows(arguments.scans),
     }
     usual = list(parts)
-    parts["soak"] = lambda: graph().soak_rows()
+    parts["soak"] = lambda: graph().soak_rows(10 * arguments.scans)
     parser = argparse.ArgumentParser(prog="python -m benchmark", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=usual, help="these parts")
     parser.add_argument("--plot", type=Path, help="draw time against classes into this picture")
     real = Path(__file__).resolve().parents[2] / "shared/scans"
     parser.add_argument("--real", type=Path, default=real, help="a folder of real PCD files")
-    parser.add_argument("--scans", type=int, default=1000, help="how many to send to each graph")
+    parser.add_argument(
+        "--scans", type=int, default=1000, help="for each graph; soak takes 10 times"
+    )
     arguments = parser.parse_args()
     rows = []
     for part in arguments.only:

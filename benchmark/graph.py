@@ -31,7 +31,7 @@ RATE = 20  # Hz
 IDLE_SECONDS = 10
 
 
-def graph_rows(scans: int = 1000) -> list[Row]:
+def graph_rows(scans: int) -> list[Row]:
     """For a simulated 128 x 1024 lidar with 48-byte points at 20 Hz."""
     scan = simulate(0, "lidar_128", "office").scan
     cloud = LAYOUTS["ouster"].cloud(read_header(PointCloud2()), scan, width=1024)
@@ -97,8 +97,11 @@ def _latencies(graph: Graph, cloud: PointCloud2, scans: int) -> list[float]:
     return [1000 * (received[stamp] - sent[stamp]) for stamp in received]
 
 
-def soak_rows(scans: int = 10_000) -> list[Row]:
-    """Each node's heap after every tenth of the scans, with pictures and markers watched."""
+def soak_rows(scans: int) -> list[Row]:
+    """Each node's heap after every tenth of the scans, with pictures and markers watched.
+
+    VmRSS would count libraries and shared memory too, whose eviction could hide a leak.
+    """
     kinds = ("lidar_16", "livox", "tilting_181x210")
     rooms = [simulate(seed, kinds[seed % len(kinds)]).scan for seed in range(12)]
     rows = []
@@ -122,7 +125,6 @@ def _cpu_seconds(graph: Graph) -> float:
 
 
 def _megabytes(graph: Graph, kind: str) -> dict[str, float]:
-    """VmRSS counts libraries and shared memory too, whose eviction would hide a leak."""
     statuses = {
         n: Path(f"/proc/{p.pid}/status").read_text().split() for n, p in graph.processes.items()
     }

@@ -1,4 +1,7 @@
-"""The guided search: windows in metres round the foci, through the cascade, to the verifier."""
+"""The guided search: windows in metres round the foci, through the cascade, to the verifier.
+
+A window stands on the floor and depth gives its scale, so a place (x, y) is all that is searched.
+"""
 
 from __future__ import annotations
 

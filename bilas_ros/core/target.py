@@ -55,3 +55,9 @@ class Target:
     def window(self) -> tuple[float, float]:
         """The width and height of a window that holds the object, however turned, with a margin."""
         return 1.2 * max(self.size[:2]) + 0.5, 1.25 * self.height + 0.15
+
+    @property
+    def patch_window(self) -> tuple[float, float]:
+        """The narrower part of it that the cascade looks at."""
+        width, height = self.window
+        return 0.8 * width, height

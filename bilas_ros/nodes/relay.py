@@ -7,8 +7,8 @@ from typing import Any
 
 from bilas_ros.nodes.base import BilasNode
 from bilas_ros.nodes.inbox import Inbox
+from bilas_ros.nodes.wiring import NODES
 
-_FOLLOWS = {"attention": "render", "classifier": "attention"}
 _in_process: set[str] = set()
 _next_after: dict[str, Inbox] = {}
 
@@ -25,7 +25,7 @@ def receive(
     handle: Callable[..., object],
 ) -> None:
     """Have `handle` get what the stage before passes on, or else what `read` makes of `topics`."""
-    before = _FOLLOWS[node.role]
+    before = NODES[node.role].follows
     if before in _in_process:
         _next_after[before] = Inbox(node, {}, handle)
     else:

@@ -22,6 +22,7 @@ class Wire:
     settings: type[Parameters]
     runs: Callable[[Mapping[str, Value]], object] = lambda _: True  # given every argument
     sends_clouds: bool = False
+    follows: str = ""  # the stage that calls it, when both are in one process
 
     @property
     def names(self) -> set[str]:
@@ -31,8 +32,8 @@ class Wire:
 # The last stage comes first, so that in one process nobody speaks before the next can listen.
 WIRING = (
     Wire("map", MapNodeSettings, lambda given: given["map"]),
-    Wire("classifier", ClassifierSettings),
-    Wire("attention", AttentionSettings),
+    Wire("classifier", ClassifierSettings, follows="attention"),
+    Wire("attention", AttentionSettings, follows="render"),
     Wire("render", RenderNodeSettings),
     Wire("player", PlayerSettings, lambda given: given["bag"], sends_clouds=True),
     Wire(

@@ -15,7 +15,8 @@ from bilas_ros.render.patches import Patches
 _MIN_HEIGHT, _MAX_HEIGHT = 0.06, 6.0  # of the sensor
 _BIN = 0.02
 _LEVEL, _SLANTED = 0.94, 0.6  # cosines of a patch's normal with up
-_DOUBTFUL = 0.3  # the weight of slanted patches and edges, which is most of a floor seen in gaps
+_SURE = 1.0  # the weight of a level patch
+_DOUBTFUL = 0.3  # that of slanted patches and edges, which is most of a floor seen in gaps
 _MIN_SUPPORT, _MIN_LEVEL = 10, 5
 _THICKNESS, _THICKNESS_PER_METRE = 0.025, 0.004  # how far a point may lie off its plane
 _STIFFNESS = 0.01  # m^2; a surface much narrower than 0.3 m takes its tilt from the whole room
@@ -71,7 +72,7 @@ def _level_planes(patches: Patches) -> Iterator[Plane]:
     upward = patches.normals[2]
     flat = ((upward > _SLANTED) | (upward == 0)) & (patches.points[2] < -_MIN_HEIGHT)
     points, ranges = patches.points.compress(flat, axis=1), patches.ranges[flat]
-    weights = np.where(upward[flat] > _LEVEL, np.float32(1), np.float32(_DOUBTFUL))
+    weights = np.where(upward[flat] > _LEVEL, np.float32(_SURE), np.float32(_DOUBTFUL))
     bands = _THICKNESS + _THICKNESS_PER_METRE * ranges
     for guess in _likely_heights(-points[2], weights):
         a, b, offset, offs = _fit_plane(points, bands, weights, guess)
@@ -106,7 +107,7 @@ def _evidence(offs: Array, weights: Array, ranges: Array) -> tuple[float, float,
     for i in range(len(offs)):
         on, just_above = weights[i] * _tukey(offs[i]), weights[i] * _tukey(offs[i] - 2)
         support += on - 1.5 * just_above  # a slice through clutter or walls has as much above it
-        level_support += on * (weights[i] == 1)
+        level_support += on * (weights[i] == _SURE)
         cubes += on * ranges[i] ** 3
     return support, level_support, cubes
 

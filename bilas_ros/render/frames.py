@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 import numpy as np
 
 from bilas_ros.core.arrays import Array
@@ -21,13 +19,9 @@ def sample_returns(points: Array, count: int = 1000) -> Array:
     """The returns among `count` points from all over the cloud, or among more if they are rare."""
     if len(points) <= count:
         return _returns(points)
-    sample = _returns(points.take((_spread(count) * len(points)).astype(int), axis=0))
+    turns = np.arange(count) * _GOLDEN
+    sample = _returns(points.take(((turns - np.floor(turns)) * len(points)).astype(int), axis=0))
     return sample if len(sample) >= 200 else sample_returns(points, 10 * count)
-
-
-@lru_cache(maxsize=2)
-def _spread(count: int) -> Array:
-    return np.arange(count) * _GOLDEN % 1
 
 
 def _returns(points: Array) -> Array:
