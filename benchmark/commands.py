@@ -14,6 +14,7 @@ from pathlib import Path
 import cv2
 
 import bilas_ros
+from benchmark import opencv
 from benchmark.measuring import SWEEP, Row, against, cpu_ms, scans, view_of
 from bilas_ros.core.grey import depth_to_grey
 from bilas_ros.io.files import read_scan
@@ -40,7 +41,7 @@ def _bilas(*arguments: object, copy: Path | None = None) -> tuple[float, str]:
 
 
 def _best_seconds(*arguments: object) -> float:
-    return min(_bilas(*arguments)[0] for _ in range(3))
+    return min(_bilas(*arguments)[0] for _ in range(5))
 
 
 def start_rows() -> Iterator[Row]:
@@ -76,9 +77,9 @@ def folder_rows(folder: Path) -> Iterator[Row]:
         depth = depth_to_grey(view.depth)
         modes = depth, 0 * depth if view.reflectance is None else view.reflectance
         pairs.append([cv2.resize(mode, (300, 300)) for mode in modes])
-    faces = cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_default.xml")
-    theirs = cpu_ms(lambda pair: [faces.detectMultiScale(image) for image in pair], pairs, 1).mean()
-    each = 1000 * (whole - first) / (len(files) - 1)
-    work = f"`bilas detect` on {len(files)} real scans, each file"
-    yield against(f"{work} after the first", each, theirs, 8)
-    yield Row(f"{work} with its share of start-up", f"{1000 * whole / len(files):.1f} ms")
+    faces = opencv.face_cascade()
+    times = cpu_ms(lambda pair: [faces.detectMultiScale(image) for image in pair], pairs, 2)
+    theirs, each = times.mean(axis=1).min(), 1000 * (whole - first) / (len(files) - 1)
+    work = f"`bilas detect` on {len(files)} real scans, each file after the first"
+    yield against(work, each, theirs, 8)
+    yield against("The same with a share of the start-up", 1000 * whole / len(files), theirs, 8)

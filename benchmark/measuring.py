@@ -42,9 +42,9 @@ def cpu_ms(work: Callable[[Input], object], inputs: Sequence[Input], rounds: int
     return times
 
 
-def against(work: str, ours: float, theirs: float, factor: float, detail: str = "") -> Row:
+def against(work: str, ours: float, theirs: float, factor: float) -> Row:
     """A row for times in ms, of which ours must be `factor` times less."""
-    measured = f"{ours:.2f} ms{detail}: {theirs / ours:.1f} times faster"
+    measured = f"{ours:.2f} ms: {theirs / ours:.1f} times faster"
     return Row(work, measured, f"{theirs:.1f} ms", f"{factor:g} times", theirs >= factor * ours)
 
 

@@ -95,3 +95,7 @@ def our_raw_hits(cascade: Cascade, image: Array) -> Corners:
     runs[:, 0] = tops * integrals.layout.row_stride
     margins = score_windows(cascade, integrals, (width, height), runs).reshape(len(tops), -1)
     return {(STEP * x, STEP * y) for y, x in np.argwhere(margins >= 0).tolist()}
+
+
+def face_cascade() -> cv2.CascadeClassifier:
+    return cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_default.xml")

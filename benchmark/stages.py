@@ -7,11 +7,12 @@ import subprocess
 import sys
 import tempfile
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from benchmark import opencv
@@ -34,18 +35,31 @@ _CONTRIB = Path(__file__).parents[1] / ".environment/opencv-contrib"
 def pipeline_rows() -> Iterator[Row]:
     (chair,) = load_models("chair")
     peers = [opencv.in_opencv(c) for c in (chair.depth_cascade, chair.reflectance_cascade)]
-    theirs = sum(
-        cpu_ms(peer.detectMultiScale, [mode_grey(view, mode) for view in sweep_views()[:6]], 1)
-        for peer, mode in zip(peers, MODES, strict=True)
-    )
-    for sensor, name in _SENSORS.items():
-        times = cpu_ms(Recognizer().recognize, scans(sensor), 5)
-        median, late = np.percentile(times, [50, 95])
-        row = against(f"Cloud to detections, {name}", median, float(np.median(theirs)), 5)
+    theirs = _opencv_ms(peers)
+    inputs = [(Recognizer().recognize, scans(sensor)) for sensor in _SENSORS]
+    # The sensors take turns, so that a busy spell of the machine falls on all alike.
+    turns = [partial(recognize, scan) for recognize, rooms in inputs for scan in rooms]
+    times = np.split(cpu_ms(lambda turn: turn(), turns, 20), len(_SENSORS), axis=1)
+    for (sensor, name), own in zip(_SENSORS.items(), times, strict=True):
+        ours = float(np.median(own.min(axis=0)))
+        row = against(f"Cloud to detections, {name}", ours, theirs, 5)
         # Longer cascades make OpenCV slower, which must not make the target easier.
-        yield row._replace(target="5 times, and 10 ms", holds=row.holds and median <= 10)
+        yield row._replace(target="5 times, and 10 ms", holds=row.holds and ours <= 10)
         if sensor == SWEEP:
-            yield Row("Its 95th percentile", f"{late:.2f} ms", "", "2 medians", late <= 2 * median)
+            faces = _opencv_ms([opencv.face_cascade()] * len(MODES))
+            yield against("The same against the stock face cascade", ours, faces, 5)
+            median, late = np.percentile(own, [50, 95])
+            work = "The same, median and 95th percentile of all rounds"
+            yield Row(work, f"{median:.1f} ms, {late:.1f} ms", "", "2 medians", late <= 2 * median)
+
+
+def _opencv_ms(cascades: Sequence[cv2.CascadeClassifier]) -> float:
+    """For both images of a sweep."""
+    times = sum(
+        cpu_ms(cascade.detectMultiScale, [mode_grey(view, mode) for view in sweep_views()], 2)
+        for cascade, mode in zip(cascades, MODES, strict=True)
+    )
+    return float(np.median(np.min(times, axis=0)))
 
 
 def cascade_rows() -> Iterator[Row]:
