@@ -9,9 +9,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 import bilas_ros
 from benchmark import opencv
@@ -19,6 +21,8 @@ from benchmark.measuring import SWEEP, Row, against, cpu_ms, scans, view_of
 from bilas_ros.core.grey import depth_to_grey
 from bilas_ros.io.files import read_scan
 from bilas_ros.io.pcd import write_pcd
+
+_ROUNDS = 5
 
 
 def _bilas(*arguments: object, copy: Path | None = None) -> tuple[float, str]:
@@ -40,8 +44,8 @@ def _bilas(*arguments: object, copy: Path | None = None) -> tuple[float, str]:
     return time.perf_counter() - start, done.stderr
 
 
-def _best_seconds(*arguments: object) -> float:
-    return min(_bilas(*arguments)[0] for _ in range(5))
+def _median_seconds(*arguments: object) -> float:
+    return float(np.median([_bilas(*arguments)[0] for _ in range(_ROUNDS)]))
 
 
 def start_rows() -> Iterator[Row]:
@@ -50,7 +54,7 @@ def start_rows() -> Iterator[Row]:
         _install_read_only(folder)
         write_pcd(sweep, scans(SWEEP)[0])
         (first, notes), (_, second) = (_bilas("detect", sweep, copy=folder) for _ in range(2))
-        later, helping = _best_seconds("detect", sweep), _best_seconds("--help")
+        later, helping = _median_seconds("detect", sweep), _median_seconds("--help")
     yield Row("`bilas detect` on one sweep", f"{later:.2f} s", "", "1.5 s", later <= 1.5)
     yield Row("`bilas --help`", f"{helping:.2f} s", "", "0.3 s", helping <= 0.3)
     once = "Compiling" in notes and "Compiling" not in second
@@ -71,15 +75,18 @@ def folder_rows(folder: Path) -> Iterator[Row]:
     if len(files) < 2:
         yield Row("`bilas detect` on real scans", f"not measured: no PCD files in {folder}")
         return
-    whole, first = (_best_seconds("detect", "--json", *some) for some in (files, files[:1]))
     pairs = []
     for view in (view_of(read_scan(file)) for file in files):
         depth = depth_to_grey(view.depth)
         modes = depth, 0 * depth if view.reflectance is None else view.reflectance
         pairs.append([cv2.resize(mode, (300, 300)) for mode in modes])
-    faces = opencv.face_cascade()
-    times = cpu_ms(lambda pair: [faces.detectMultiScale(image) for image in pair], pairs, 2)
-    theirs, each = times.mean(axis=1).min(), 1000 * (whole - first) / (len(files) - 1)
+    faces = partial(opencv.search_each, [opencv.face_cascade()] * 2)
+    rounds = []
+    for _ in range(_ROUNDS):  # in turns, so that a busy spell of the machine falls on both
+        seconds = [_bilas("detect", "--json", *some)[0] for some in (files, files[:1])]
+        rounds.append([*seconds, cpu_ms(faces, pairs, 1).mean()])
+    whole, first, theirs = np.median(rounds, axis=0)
+    each = 1000 * (whole - first) / (len(files) - 1)
     work = f"`bilas detect` on {len(files)} real scans, each file after the first"
     yield against(work, each, theirs, 8)
     yield against("The same with a share of the start-up", 1000 * whole / len(files), theirs, 8)

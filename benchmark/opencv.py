@@ -97,5 +97,10 @@ def our_raw_hits(cascade: Cascade, image: Array) -> Corners:
     return {(STEP * x, STEP * y) for y, x in np.argwhere(margins >= 0).tolist()}
 
 
+def search_each(classifiers: Iterable[cv2.CascadeClassifier], images: Iterable[Array]) -> None:
+    for classifier, image in zip(classifiers, images, strict=True):
+        classifier.detectMultiScale(image)
+
+
 def face_cascade() -> cv2.CascadeClassifier:
     return cv2.CascadeClassifier(cv2.data.haarcascades + "haarcascade_frontalface_default.xml")

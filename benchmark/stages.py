@@ -7,12 +7,11 @@ import subprocess
 import sys
 import tempfile
 import tracemalloc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from benchmark import opencv
@@ -34,32 +33,22 @@ _CONTRIB = Path(__file__).parents[1] / ".environment/opencv-contrib"
 
 def pipeline_rows() -> Iterator[Row]:
     (chair,) = load_models("chair")
+    images = [[mode_grey(view, mode) for mode in MODES] for view in sweep_views()]
     peers = [opencv.in_opencv(c) for c in (chair.depth_cascade, chair.reflectance_cascade)]
-    theirs = _opencv_ms(peers)
-    inputs = [(Recognizer().recognize, scans(sensor)) for sensor in _SENSORS]
-    # The sensors take turns, so that a busy spell of the machine falls on all alike.
-    turns = [partial(recognize, scan) for recognize, rooms in inputs for scan in rooms]
-    times = np.split(cpu_ms(lambda turn: turn(), turns, 20), len(_SENSORS), axis=1)
+    theirs = float(np.median(cpu_ms(partial(opencv.search_each, peers), images, 2)))
+    works = [(Recognizer().recognize, scans(sensor)) for sensor in _SENSORS]
+    works.append((partial(opencv.search_each, [opencv.face_cascade()] * len(MODES)), images))
+    # All take turns, so that a busy spell of the machine falls on all alike.
+    turns = [partial(work, room) for work, rooms in works for room in rooms]
+    *times, faces = np.split(cpu_ms(lambda turn: turn(), turns, 20), len(works), axis=1)
     for (sensor, name), own in zip(_SENSORS.items(), times, strict=True):
-        ours = float(np.median(own.min(axis=0)))
+        ours, late = np.percentile(own, [50, 95])
         row = against(f"Cloud to detections, {name}", ours, theirs, 5)
         # Longer cascades make OpenCV slower, which must not make the target easier.
         yield row._replace(target="5 times, and 10 ms", holds=row.holds and ours <= 10)
         if sensor == SWEEP:
-            faces = _opencv_ms([opencv.face_cascade()] * len(MODES))
-            yield against("The same against the stock face cascade", ours, faces, 5)
-            median, late = np.percentile(own, [50, 95])
-            work = "The same, median and 95th percentile of all rounds"
-            yield Row(work, f"{median:.1f} ms, {late:.1f} ms", "", "2 medians", late <= 2 * median)
-
-
-def _opencv_ms(cascades: Sequence[cv2.CascadeClassifier]) -> float:
-    """For both images of a sweep."""
-    times = sum(
-        cpu_ms(cascade.detectMultiScale, [mode_grey(view, mode) for view in sweep_views()], 2)
-        for cascade, mode in zip(cascades, MODES, strict=True)
-    )
-    return float(np.median(np.min(times, axis=0)))
+            yield against("The same against the face cascade", ours, float(np.median(faces)), 5)
+            yield Row("Its 95th percentile", f"{late:.1f} ms", "", "2 medians", late <= 2 * ours)
 
 
 def cascade_rows() -> Iterator[Row]:
