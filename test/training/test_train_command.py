@@ -1,6 +1,7 @@
 import multiprocessing
 import subprocess
 import sys
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -19,6 +20,7 @@ from bilas_ros.simulation.scenes import simulate
 from bilas_ros.training.examples import simulate_examples
 from bilas_ros.training.own_scans import read_examples
 
+INSTALLED_SCRIPT = Path(__file__).parents[2] / "resource/bilas"
 NO_TORCH = "training needs torch: ./run pip install torch"
 
 
@@ -33,7 +35,7 @@ def test_a_mesh_becomes_a_model_that_finds_it(tmp_path, cone):
     model = tmp_path / "my models" / "cone.npz"
     write_labelled(tmp_path / "building", [simulate(0, "tilting_181x210", "office")])
     words = ["train", "cone", "--meshes", cone, "--out", model, "--effort", "0.05"]
-    command = [sys.executable, "-m", "bilas_ros.cli.main", *words, "--scans", tmp_path / "building"]
+    command = [sys.executable, INSTALLED_SCRIPT, *words, "--scans", tmp_path / "building"]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     recall = done.stdout.splitlines()[1].split()[3]
