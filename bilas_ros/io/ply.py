@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +22,7 @@ def read_ply(path: Path) -> Scan:
     with path.open(encoding=ENCODING, errors="replace") as file:
         lines = file.read(MAX_HEADER_BYTES).split("\n")
     header = list(takewhile(lambda words: words[:1] != ["end_header"], map(str.split, lines)))
-    before, count, properties = _vertices_in(header)
+    before, count, after, properties = _vertices_in(header)
     check_point_count(count)
     if count == 0:
         return Scan(np.empty((0, 3), np.float32))
@@ -30,6 +30,8 @@ def read_ply(path: Path) -> Scan:
         found = ", ".join(properties) or "none"
         raise BilasError(f"a vertex needs x, y and z ahead of any list, but it has: {found}")
     if any(words[:2] == ["format", "ascii"] for words in header):
+        if after:  # or those rows would stand in for missing vertices
+            _check_rows(path, len(header) + 1, before + count + after)
         # trimesh would make an array of each line, which takes three times as long.
         scan = to_scan(read_table(path, len(header) + 1 + before, in_use(properties), most=count))
     else:
@@ -42,16 +44,26 @@ def read_ply(path: Path) -> Scan:
     return scan
 
 
-def _vertices_in(header: list[list[str]]) -> tuple[int, int, list[str]]:
-    """How many other items come first, how many vertices there are, and their columns' names."""
-    lines, before = (words for words in header if words[:1] in (["element"], ["property"])), 0
-    for words in lines:
-        if element := re.fullmatch(r"element (\S+) (\d{1,18})", " ".join(words)):
-            if element[1] == "vertex":
-                scalars = takewhile(lambda line: line[0] == "property" and len(line) == 3, lines)
-                return before, int(element[2]), [line[2].lower() for line in scalars]
-            before += int(element[2])
+def _vertices_in(header: list[list[str]]) -> tuple[int, int, int, list[str]]:
+    """The number of items before the vertices, of vertices and of items after, and the columns."""
+    lines = [words for words in header if words[:1] in (["element"], ["property"])]
+    elements = [re.fullmatch(r"element (\S+) (\d{1,18})", " ".join(words)) for words in lines]
+    counts = [int(element[2]) if element else 0 for element in elements]
+    for at, element in enumerate(elements):
+        if element and element[1] == "vertex":
+            scalars = takewhile(lambda w: w[0] == "property" and len(w) == 3, lines[at + 1 :])
+            columns = [words[2].lower() for words in scalars]
+            return sum(counts[:at]), counts[at], sum(counts[at + 1 :]), columns
     raise BilasError("not a PLY file of points: its header has no `element vertex` line")
+
+
+def _check_rows(path: Path, header_lines: int, promised: int) -> None:
+    with path.open(encoding=ENCODING, errors="replace") as file:
+        held = sum(not line.isspace() for line in islice(file, header_lines, None))
+    if held < promised:
+        raise BilasError(
+            f"the file is cut short: its header promises {promised:,} rows, but it has {held:,}"
+        )
 
 
 def _read_binary(path: Path, count: int) -> Array:

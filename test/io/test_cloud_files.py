@@ -24,6 +24,7 @@ PLY = (
     "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
     "property float z\nproperty float intensity\nend_header\n"
 )
+MESH = PLY.replace("end_", "element face 1\nproperty list uchar int vertex_index\nend_")
 
 
 def binary_ply(order):
@@ -39,9 +40,7 @@ GOOD = {
     "binary.pcd": BINARY_PCD,
     "ascii.ply": PLY + ROWS,
     "windows.ply": "\ufeff" + (PLY + ROWS).replace("\n", "\r\n"),
-    "mesh.ply": PLY.replace("end_", "element face 1\nproperty list uchar int vertex_index\nend_")
-    + ROWS
-    + "3 0 1 2\n",
+    "mesh.ply": MESH + ROWS + "3 0 1 2\n",
     "camera_first.ply": PLY.replace("element", "element camera 1\nproperty float x\nelement")
     + "7\n"
     + ROWS,
@@ -102,6 +101,7 @@ BAD = {
     "short_ascii.pcd": (PCD + ROWS[:24], "promises 3 points, but the file has 2"),
     "short.ply": (binary_ply("<")[:-1], "cut short.*3 points"),
     "short_ascii.ply": (PLY + ROWS[:24], "promises 3 points"),
+    "vertex_deleted.ply": (MESH + ROWS[:24] + "3 0 1 2\n\n", "promises 4 rows, but it has 3"),
     "typo.ply": (PLY + "1 2 3 4\n1 2 l 4\n1 2 3 4\n", "line 10 .* '1 2 l 4'"),
     "bare.ply": (binary_ply("<").replace(b"property", b"comment"), "needs x, y and z"),
     "empty.pcd": ("", "not a PCD file"),
