@@ -16,7 +16,8 @@ from bilas_ros.classifier.model import Model
 from bilas_ros.classifier.stage import classify
 from bilas_ros.core.settings import Settings
 from bilas_ros.core.view import View
-from bilas_ros.models.files import SHIPPED, load_models
+from bilas_ros.models.files import load_models
+from bilas_ros.models.names import SHIPPED
 from bilas_ros.pipeline import Recognizer
 
 COUNTS = (1, 2, 3, 4, 6, 8, 10)

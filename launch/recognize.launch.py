@@ -69,6 +69,7 @@ def _process(plan: Plan, executable: str, nodes: list[str], /, **details: Any) -
         output="screen",
         additional_env=transport_environment(nodes),
         respawn=plan.graph.use_respawn,
+        respawn_delay=1.0,  # or a refused node would start again before the launch has ended
         on_exit=end_if_refused,
         **details,
     )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -24,9 +23,9 @@ from bilas_ros.classifier.verifier import Verifier
 from bilas_ros.core.arrays import Array
 from bilas_ros.core.errors import BilasError
 from bilas_ros.core.geometry import as_vector
+from bilas_ros.models.names import model_paths
 
 FORMAT, VERSION = "bilas_ros model", 1
-SHIPPED = Path(__file__).parent
 MAX_BYTES = 200_000_000  # unpacked; the shipped ones hold 2 MB
 
 _CASCADES = ("metric_cascade", "depth_cascade", "reflectance_cascade")
@@ -47,10 +46,7 @@ _DAMAGE = (
 
 def load_models(classes: str) -> tuple[Model, ...]:
     """The models for shipped names and paths, with commas between."""
-    wanted = dict.fromkeys(filter(None, re.split(r"\s*,\s*", classes.strip())))
-    if not wanted:
-        raise BilasError("classes is empty: name at least one, such as chair")
-    models = tuple(load_model(_locate(entry)) for entry in wanted)
+    models = tuple(map(load_model, model_paths(classes)))
     names = [model.name for model in models]
     if len(set(names)) < len(names):
         raise BilasError(f"classes holds two models of one class: {', '.join(names)}")
@@ -94,16 +90,6 @@ def model_bytes(model: Model) -> bytes:
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as member:
                 np.save(member, array, allow_pickle=False)
     return content.getvalue()
-
-
-def _locate(entry: str) -> Path:
-    shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.npz"))}
-    path = shipped.get(entry.lower()) or Path(entry).expanduser()
-    if not path.exists():
-        raise BilasError(
-            f"{entry!r} is neither a shipped class ({', '.join(shipped)}) nor a model file"
-        )
-    return path
 
 
 @lru_cache(maxsize=16)  # nodes in one process share a model

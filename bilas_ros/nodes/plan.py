@@ -9,6 +9,7 @@ from typing import Any
 
 from bilas_ros.core.errors import BilasError
 from bilas_ros.core.parameters import Parameter, Value
+from bilas_ros.models.names import model_paths
 from bilas_ros.nodes.parameter_file import not_known, read_parameter_file
 from bilas_ros.nodes.settings import GraphSettings
 from bilas_ros.nodes.wiring import ARGUMENTS, CLOUDS, WIRING
@@ -59,6 +60,7 @@ def make_plan(arguments: Mapping[str, Any]) -> Plan:
     everything = {name: declared.default for name, declared in ARGUMENTS.items()}
     for values in (*filed.values(), given):
         everything.update(values)
+    model_paths(str(everything["classes"]))  # or each node that loads them would complain
     remappings = {}
     if graph.cloud_topic and everything["bag"]:
         given.setdefault("bag_topic", graph.cloud_topic)

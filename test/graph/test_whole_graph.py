@@ -136,4 +136,4 @@ def test_a_launch_that_cannot_work_fails_even_with_respawn(tmp_path):
         words = [f"bag:={tmp_path}/absent", "use_respawn:=true"]
         graph.run("launch", ["ros2", "launch", "bilas_ros", "recognize.launch.py", *words])
         assert graph.processes.pop("launch").wait(120) == 1
-        assert "No such file" in graph.log()
+        assert graph.log().count("No such file") == 1

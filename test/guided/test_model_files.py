@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bilas_ros.core.errors import BilasError
-from bilas_ros.models.files import SHIPPED, load_model, load_models, model_bytes
+from bilas_ros.models.files import load_model, load_models, model_bytes
+from bilas_ros.models.names import SHIPPED
 
 CHAIR = SHIPPED / "chair.npz"
 

@@ -57,6 +57,7 @@ def test_one_name_means_one_thing():
         ("min_scor:=0.3", "Did you mean min_score"),
         ("min_score=0.3", "name:=value"),
         ("min_score:=3", "from 0 to 1"),
+        ("classes:=unicorn", "neither a shipped class"),
         ("min_range:=40", "less than max_range"),
         ("namespace:=my-robot", "ROS name"),
         ("params_file:=/no/such/file", "No such file"),
