@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import numbers
+import os
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any
 
 from bilas_ros.core.errors import BilasError
@@ -77,3 +79,8 @@ class Parameters:
     def __post_init__(self) -> None:
         for declared in self.declared():
             object.__setattr__(self, declared.name, declared.check(getattr(self, declared.name)))
+
+
+def typed_path(text: str) -> Path:
+    """A path in a parameter, where no shell has expanded the ~."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib's raises for an unknown ~name)

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from bilas_ros.core.errors import BilasError
+from bilas_ros.core.parameters import typed_path
 
 SHIPPED = Path(__file__).parent
 
@@ -20,9 +21,9 @@ def model_paths(classes: str) -> list[Path]:
 
 def _locate(entry: str) -> Path:
     shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.npz"))}
-    path = shipped.get(entry.lower()) or Path(entry).expanduser()
+    path = shipped.get(entry.lower()) or typed_path(entry)
     if not path.exists():
         raise BilasError(
-            f"{entry!r} is neither a shipped class ({', '.join(shipped)}) nor a model file"
+            f"classes: {entry!r} is neither a shipped class ({', '.join(shipped)}) nor a model file"
         )
     return path

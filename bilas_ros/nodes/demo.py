@@ -6,13 +6,12 @@ import os
 import signal
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 from cv_bridge import CvBridge
 from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray, Detection3DArray
 
-from bilas_ros.core.parameters import Value
+from bilas_ros.core.parameters import Value, typed_path
 from bilas_ros.drawing.files import save_picture
 from bilas_ros.drawing.panels import draw_panels
 from bilas_ros.io.atomic import check_writable
@@ -35,7 +34,7 @@ class DemoNode(BilasNode[DemoSettings]):
     def __init__(self, parameters: dict[str, Value]) -> None:
         super().__init__("demo", parameters, DemoSettings)
         self._sweeps = 0
-        self._picture = Path(self.settings.picture).expanduser().resolve()
+        self._picture = typed_path(self.settings.picture).resolve()
         check_writable(self._picture)
         print("The scanner and its room are simulated.", file=sys.stderr)
         Inbox(self, VIEW_TOPICS | RESULTS, self._show)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from time import monotonic
 from typing import Any
 
 from vision_msgs.msg import Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
-from bilas_ros.core.parameters import Value
+from bilas_ros.core.parameters import Value, typed_path
 from bilas_ros.io.atomic import check_writable
 from bilas_ros.io.map_file import load_map, save_map
 from bilas_ros.io.map_stream import MapStream
@@ -29,7 +28,7 @@ SAVE_PERIOD = 10.0  # for positions that only sharpen; an object that comes or g
 class MapNode(BilasNode[MapNodeSettings]):
     def __init__(self, parameters: dict[str, Value]) -> None:
         super().__init__("map", parameters)
-        self._file = Path(self.settings.map_file).expanduser() if self.settings.map_file else None
+        self._file = typed_path(self.settings.map_file) if self.settings.map_file else None
         self._stream = MapStream(load_map(self._file) if self._file else ObjectMap(), self.settings)
         if self._file:
             check_writable(self._file)

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import Any
 
 import yaml
 
 from bilas_ros.core.errors import BilasError
-from bilas_ros.core.parameters import Value
+from bilas_ros.core.parameters import Value, typed_path
 from bilas_ros.core.settings import SearchSettings
 from bilas_ros.nodes.wiring import ARGUMENTS, NODES, WIRING
 
@@ -43,7 +42,7 @@ def read_parameter_file(path: str, namespace: str) -> tuple[dict[str, dict[str, 
     if not path:
         return values, warnings
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with typed_path(path).open("rb") as file:
             sections = list(_sections(yaml.load(file, _Loader) or {}, ""))
         # Wildcards first, so that a node's own section overrides them.
         for pattern, body in sorted(sections, key=lambda section: not section[0].endswith("*")):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from pathlib import Path
 from threading import Condition, Thread
 from time import monotonic
 from typing import Any
@@ -17,7 +16,7 @@ from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection3DArray
 
 from bilas_ros.core.errors import BilasError
-from bilas_ros.core.parameters import Value
+from bilas_ros.core.parameters import Value, typed_path
 from bilas_ros.io.bags import Bag
 from bilas_ros.io.stamped import SECOND
 from bilas_ros.msg import View
@@ -32,7 +31,7 @@ PATIENCE = 2.0  # seconds to wait for a node's answer; it may have died
 class PlayerNode(BilasNode[PlayerSettings]):
     def __init__(self, parameters: dict[str, Value]) -> None:
         super().__init__("player", parameters)
-        self._path = Path(self.settings.bag).expanduser()
+        self._path = typed_path(self.settings.bag)
         try:
             with Bag(self._path) as bag:
                 self._topic = bag.choose(self.settings.bag_topic)

@@ -58,6 +58,8 @@ def test_one_name_means_one_thing():
         ("min_score=0.3", "name:=value"),
         ("min_score:=3", "from 0 to 1"),
         ("classes:=unicorn", "neither a shipped class"),
+        ("classes:=~bin.npz", "neither a shipped class"),
+        ("params_file:=~mine.yaml", "No such file"),
         ("min_range:=40", "less than max_range"),
         ("namespace:=my-robot", "ROS name"),
         ("params_file:=/no/such/file", "No such file"),
