@@ -88,10 +88,11 @@ class Process:
 
         try:
             with needing():
-                announce_compiling(lambda text: print(text, file=sys.stderr))
                 modules = {name: import_module(f"bilas_ros.nodes.{name}") for name in nodes}
         except BilasError as error:
             raise BilasError(f"{error}\n{PIP_STEP}") from None
+        if "numba" in sys.modules:  # the scanner has no kernels, and is 60 MB smaller without it
+            announce_compiling(lambda text: print(text, file=sys.stderr))
         from bilas_ros.nodes.relay import share_process
 
         share_process(nodes)
