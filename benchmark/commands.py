@@ -22,12 +22,13 @@ from bilas_ros.core.grey import depth_to_grey
 from bilas_ros.io.files import read_scan
 from bilas_ros.io.pcd import write_pcd
 
+_BILAS = (sys.executable, "-u", "-m", "bilas_ros.cli.main")
 _ROUNDS = 5
 
 
 def _bilas(*arguments: object, copy: Path | None = None) -> tuple[float, str]:
     """The seconds that a command takes, and what it writes to stderr."""
-    command = [sys.executable, "-m", "bilas_ros.cli.main", *map(str, arguments)]
+    command = [*_BILAS, *map(str, arguments)]
     environment = dict(os.environ)
     if copy:
         command.insert(1, "-S")  # or ./run's environment would import the checkout instead
@@ -81,12 +82,20 @@ def folder_rows(folder: Path) -> Iterator[Row]:
         modes = depth, 0 * depth if view.reflectance is None else view.reflectance
         pairs.append([cv2.resize(mode, (300, 300)) for mode in modes])
     faces = partial(opencv.search_each, [opencv.face_cascade()] * 2)
-    rounds = []
-    for _ in range(_ROUNDS):  # in turns, so that a busy spell of the machine falls on both
-        seconds = [_bilas("detect", "--json", *some)[0] for some in (files, files[:1])]
-        rounds.append([*seconds, cpu_ms(faces, pairs, 1).mean()])
-    whole, first, theirs = np.median(rounds, axis=0)
-    each = 1000 * (whole - first) / (len(files) - 1)
+    # In turns, so that a busy spell of the machine falls on both.
+    rounds = [(*_ms_a_file(files), cpu_ms(faces, pairs, 1).mean()) for _ in range(_ROUNDS)]
+    each, with_start, theirs = np.median(rounds, axis=0)
     work = f"`bilas detect` on {len(files)} real scans, each file after the first"
     yield against(work, each, theirs, 8)
-    yield against("The same with a share of the start-up", 1000 * whole / len(files), theirs, 8)
+    yield against("The same with a share of the start-up", with_start, theirs, 8)
+
+
+def _ms_a_file(files: list[Path]) -> tuple[float, float]:
+    """From the first result to the last, and from the process's start to its end."""
+    start, command = time.perf_counter(), [*_BILAS, "detect", "--json", *files]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        printed = [time.perf_counter() for _ in process.stdout]
+    whole = time.perf_counter() - start
+    if process.returncode:
+        raise RuntimeError(f"`bilas detect` fails on the files in {files[0].parent}")
+    return 1000 * np.diff(printed).mean(), 1000 * whole / len(files)

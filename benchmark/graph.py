@@ -52,13 +52,14 @@ def _measure(
         memory = _megabytes(graph, "VmRSS")
     lost, (median, late) = scans - len(latencies), np.percentile(latencies, [50, 99])
     nodes = len(graph.plan.nodes) if composed else 1
+    allowed = f"300 MB for each of its {nodes} nodes" if composed else "300 MB a node"
     kind = "Composed graph" if composed else "Graph of separate processes"
     rows = [
         ("scans lost", f"{lost} of {scans}", "none", not lost),
         ("median latency", f"{median:.1f} ms", f"{to_beat:.3g} ms", median <= to_beat),
         ("99th percentile", f"{late:.1f} ms", "50 ms", late <= 50),
         ("idle", f"{idle:.1%} of a core", "2%", idle < 0.02),
-        ("memory", _listed(memory), "300 MB a node", max(memory.values()) <= 300 * nodes),
+        ("memory", _listed(memory), allowed, max(memory.values()) <= 300 * nodes),
     ]
     return [Row(f"{kind}: {what}", figure, "", *rest) for what, figure, *rest in rows], median
 
