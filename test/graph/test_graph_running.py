@@ -60,12 +60,13 @@ def test_durations_go_on_while_sim_time_stands_still(graph, driver, office):
 
 def test_diagnostics_tell_how_far_the_search_got_by_its_deadline(graph, driver, office):
     assert graph.set("classifier", deadline_ms=0.001).successful
-    driver.send(office)
+    for _ in range(2):  # a rate needs two
+        driver.send(office)
     assert graph.set("classifier", deadline_ms=0).successful
     status = graph.fresh_status("classifier")
     assert int(status["foci_searched"]) < int(status["foci"])
     for name in STAGES:
-        status = graph.status(name)
+        status = graph.fresh_status(name)
         assert float(status["rate_hz"]) > 0 and float(status["latency_ms"]) > 0
         assert status["dropped"] == status["errors"] == "0"
 
