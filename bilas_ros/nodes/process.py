@@ -7,8 +7,10 @@ import inspect
 import os
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Mapping
+from contextlib import ExitStack
 from importlib import import_module
 from threading import Event, Lock, Thread
 from typing import Any
@@ -24,6 +26,8 @@ PIP_STEP = (
     "see docs/install.md, and activate that environment in every terminal."
 )
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_GOODBYES = 0.2  # seconds in which nodes that stop together have all withdrawn their topics
+_LONGEST_EXIT = 4  # seconds
 
 
 class Process:
@@ -55,9 +59,8 @@ class Process:
             for thread, executor in reversed(self._running):
                 executor.create_task(lambda: None)  # ends its wait
                 thread.join()
-            for _, executor in self._running:  # only now: one node's thread may run another's stage
-                for node in executor.get_nodes():
-                    node.destroy_node()
+            # Only now: one node's thread may run another's stage.
+            _destroy([node for _, executor in self._running for node in executor.get_nodes()])
         starter.join(timeout=2.0)
         if starter.is_alive():  # it is compiling, which cannot be interrupted
             os._exit(self._status)
@@ -121,3 +124,14 @@ class Process:
                 executor.spin_once()
         finally:
             node.close()
+
+
+def _destroy(nodes: list[Any]) -> None:
+    """Fast DDS 2.14 can spin for good if a peer withdraws a topic just as our last node goes."""
+    signal.alarm(_LONGEST_EXIT)  # it would hold the GIL, so only the kernel could end it
+    with ExitStack() as alive:
+        for node in nodes:
+            alive.enter_context(node.handle)  # its topics go now, and the node on leaving
+            node.destroy_node()
+        time.sleep(_GOODBYES)
+    signal.alarm(0)
