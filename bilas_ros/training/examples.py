@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import multiprocessing
 import os
-import signal
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import cv2
 import numpy as np
 
 from bilas_ros.core.arrays import Array
-from bilas_ros.core.errors import BilasError
 from bilas_ros.core.plan import REACH
 from bilas_ros.core.scan import Label, LabelledScan
 from bilas_ros.core.settings import RenderSettings
@@ -21,6 +19,7 @@ from bilas_ros.core.view import FloorSource, Projection, View
 from bilas_ros.render.projection import project
 from bilas_ros.simulation.catalogue import Catalogue
 from bilas_ros.simulation.scenes import survey
+from bilas_ros.training.workers import spread
 
 Job = tuple[tuple[int, ...], bool]  # a room's seed, and whether to keep its reflectance
 
@@ -73,33 +72,14 @@ class Example:
         )
 
 
-def simulate_examples(catalogue: Catalogue, jobs: Iterable[Job]) -> Iterator[list[Example]]:
+def simulate_examples(catalogue: Catalogue, jobs: Sequence[Job]) -> Iterator[list[Example]]:
     """The examples of one room for each job, in order, from all cores."""
-    context = multiprocessing.get_context("spawn")  # the ray caster's threads do not survive a fork
-    with context.Pool(min(CORES, 8), _start_worker, (catalogue,)) as pool:
-        workers, rooms = multiprocessing.active_children(), pool.imap(_room_examples, jobs)
-        # The pool would wait for good for the room of a worker that was killed.
-        while all(worker.is_alive() for worker in workers):
-            try:
-                yield rooms.next(timeout=1)
-            except multiprocessing.TimeoutError:
-                continue
-            except StopIteration:
-                return
-        raise BilasError("a simulating process was killed. If memory ran out, lower --effort")
+    return spread(partial(_room_examples, catalogue), jobs, min(CORES, 8))
 
 
-_worker: dict[str, Catalogue] = {}
-
-
-def _start_worker(catalogue: Catalogue) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    cv2.setNumThreads(1)
-    _worker["catalogue"] = catalogue
-
-
-def _room_examples(job: Job) -> list[Example]:
-    (seed, with_reflectance), catalogue = job, _worker["catalogue"]
+def _room_examples(catalogue: Catalogue, job: Job) -> list[Example]:
+    cv2.setNumThreads(1)  # the other cores have rooms of their own
+    seed, with_reflectance = job
     scans = islice(survey(catalogue, np.random.default_rng(seed)), SCANS_PER_ROOM)
     return [_example(scan, catalogue.featured, with_reflectance) for scan in scans]
 

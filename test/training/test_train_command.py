@@ -1,4 +1,3 @@
-import multiprocessing
 import subprocess
 import sys
 from pathlib import Path
@@ -11,13 +10,10 @@ import trimesh
 from bilas_ros.classifier.network import run_network
 from bilas_ros.classifier.voxels import CHANNELS, COLUMNS
 from bilas_ros.cli.main import main
-from bilas_ros.core.errors import BilasError
 from bilas_ros.io.labelled import write_labelled
 from bilas_ros.io.pcd import write_pcd
 from bilas_ros.models.files import load_model
-from bilas_ros.simulation.catalogue import Catalogue
 from bilas_ros.simulation.scenes import simulate
-from bilas_ros.training.examples import simulate_examples
 from bilas_ros.training.own_scans import read_examples
 
 INSTALLED_SCRIPT = Path(__file__).parents[2] / "resource/bilas"
@@ -56,14 +52,6 @@ def test_the_exported_network_computes_what_torch_does():
         network(voxels)
     expected = network.eval()(voxels).detach().numpy()
     np.testing.assert_allclose(run_network(network.export(), voxels.numpy()), expected, atol=0.02)
-
-
-def test_a_worker_that_is_killed_ends_the_training_with_its_likely_cause():
-    rooms = simulate_examples(Catalogue(featured="chair"), [((i,), False) for i in range(500)])
-    next(rooms)
-    multiprocessing.active_children()[0].kill()
-    with pytest.raises(BilasError, match="memory"):
-        list(rooms)
 
 
 def test_a_preview_is_drawn_and_nothing_trained(tmp_path, cone):
