@@ -8,6 +8,7 @@ import numpy as np
 from sensor_msgs.msg import PointCloud2, PointField
 from vision_msgs.msg import Detection3DArray
 
+from bilas_ros.core.scan import Scan
 from bilas_ros.io.received import read_detections
 from bilas_ros.io.stamped import read_header
 from bilas_ros.nodes.base import MESSAGES
@@ -101,6 +102,17 @@ class Driver:
         self.publisher = graph.publisher(PointCloud2, graph.plan.graph.cloud_topic)
         graph.ready("render", "attention", "classifier")
 
+    def listen(self, kind, topic):
+        """Like the graph's, but no later message is missed: its publisher is known to know us."""
+        heard, nothing = self.graph.listen(kind, topic), Scan(np.zeros((0, 3)))
+
+        def greet():
+            self.send_cloud(MESSAGES.cloud(self.graph.header(), nothing))
+            return heard
+
+        self.graph.wait(greet, topic)
+        return heard
+
     def send(self, scan, layout=PLAIN, header=None):
         """Publish a scan, and return the Detection3DArray that answers it."""
         return self.send_cloud(layout.cloud(header or self.graph.header(), scan))
@@ -122,8 +134,12 @@ def centres(result):
     return np.array([item.box.center for item in found]).reshape(-1, 3)
 
 
-def assert_same_places(found, expected, within=0.05):
+def same_places(found, expected, within):
     assert len(expected), "there is nothing to compare with"
-    assert len(found) == len(expected), f"{found} are not {expected}"
-    distances = np.linalg.norm(found[:, None] - expected, axis=2)
-    assert distances.min(axis=0).max() <= within, f"{found} are not {expected}"
+    if len(found) != len(expected):
+        return False
+    return np.linalg.norm(found[:, None] - expected, axis=2).min(axis=0).max() <= within
+
+
+def assert_same_places(found, expected, within=0.05):
+    assert same_places(found, expected, within), f"{found} are not {expected}"

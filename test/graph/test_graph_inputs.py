@@ -56,8 +56,7 @@ def test_every_layout_gives_the_same_chairs(driver, scan, plainly, name):
 
 
 def test_a_realsense_s_infrared_byte_in_a_float_s_place(graph, driver, scan, plainly):
-    graph.listen(View, "view")
-    graph.ready()
+    driver.listen(View, "view")
     cloud = Layout(f"{XYZ} intensity:u1@16", 20, optical=True).cloud(graph.header(), scan)
     cloud.fields[3].datatype = cloud.fields[0].datatype
     assert_same_places(centres(driver.send_cloud(cloud)), plainly @ OPTICAL.T)
@@ -81,8 +80,7 @@ def test_a_wrong_row_step_is_passed_over(graph, driver, office, chairs, row_step
 def test_a_real_scan_gives_what_bilas_detect_gives(graph, driver, shared):
     command = [sys.executable, "-m", "bilas_ros.cli.main", "detect", "--json", shared / REAL_SCAN]
     offline = json.loads(subprocess.check_output(command))["detections"]
-    graph.listen(Detection2DArray, "detections")
-    graph.ready()
+    driver.listen(Detection2DArray, "detections")
     header = graph.header()
     solid = driver.send_cloud(MESSAGES.cloud(header, read_scan(shared / REAL_SCAN))).detections
     flat = graph.received("detections", header.stamp).detections
@@ -99,8 +97,7 @@ def test_a_real_scan_gives_what_bilas_detect_gives(graph, driver, shared):
 def test_a_recorded_message_of_unaligned_points(graph, driver, shared):
     recorded = (shared / "formats/ros2/pointcloud2_26byte_points.cdr").read_bytes()
     cloud = deserialize_message(recorded, PointCloud2)
-    graph.listen(Image, "depth")
-    graph.ready()
+    driver.listen(Image, "depth")
     driver.send_cloud(cloud)
     depth = np.frombuffer(graph.received("depth", read_header(cloud).stamp).data, np.float32)
     assert np.count_nonzero(depth) > 10_000
@@ -133,8 +130,7 @@ NOTHING = {
 @pytest.mark.parametrize("name", NOTHING)
 def test_a_cloud_with_nothing_in_it_gives_an_empty_result_on_every_topic(graph, driver, name):
     for topic, kind in STAMPED_OUTPUTS.items():
-        graph.listen(kind, topic)
-    graph.ready()
+        driver.listen(kind, topic)
     header = graph.header("some_frame")
     assert not driver.send_cloud(MESSAGES.cloud(header, Scan(NOTHING[name]))).detections
     outputs = {topic: graph.received(topic, header.stamp) for topic in STAMPED_OUTPUTS}
@@ -151,13 +147,12 @@ def test_it_says_once_that_depth_alone_is_used(graph, driver, office):
 
 
 def test_old_markers_are_deleted_and_every_detection_has_a_hypothesis(graph, driver, office):
-    markers = graph.listen(MarkerArray, "markers")
-    graph.ready()
+    markers = driver.listen(MarkerArray, "markers")
     found = driver.send(office).detections
     driver.send_cloud(MESSAGES.cloud(graph.header(), Scan(NOTHING["no points"])))
-    graph.wait(lambda: len(markers) == 2)
-    assert [array.markers[0].action for array in markers] == [Marker.DELETEALL] * 2
-    assert len(markers[0].markers) > len(found) > 0 and len(markers[1].markers) == 1
+    graph.wait(lambda: [len(array.markers) > 1 for array in markers[-2:]] == [True, False])
+    assert [array.markers[0].action for array in markers[-2:]] == [Marker.DELETEALL] * 2
+    assert len(markers[-2].markers) > len(found) > 0
     assert all(0 <= item.results[0].hypothesis.score <= 1 for item in found)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from bilas_ros.msg import FocusArray, View
 from diagnostic_msgs.msg import DiagnosticStatus
-from drivers import LAYOUTS, PLAIN, assert_same_places, centres
+from drivers import LAYOUTS, PLAIN, assert_same_places, centres, same_places
 from harness import Graph
 from rclpy.qos import ReliabilityPolicy, qos_profile_sensor_data
 from sensor_msgs.msg import LaserScan, PointCloud2
@@ -86,29 +86,40 @@ def test_the_newest_scan_wins_when_the_graph_is_behind(graph, driver, office, ch
 
 
 def test_scans_that_share_a_stamp_stay_in_step(graph, driver, office, chairs):
-    header, foci = graph.header(), graph.listen(FocusArray, "foci")
-    views = graph.listen(View, "view")
-    graph.wait(lambda: driver.send(office) and foci and views, "the probe to be heard")
+    header = graph.header()
+    foci, views = driver.listen(FocusArray, "foci"), driver.listen(View, "view")
 
     def send_turned(yaw, heard):
-        count, turn = len(heard), make_pose(yaw=yaw)[:3, :3]
-        turned = replace(office, points=office.points @ turn.T)
+        """Also mirrors a turn to the right: a turn alone leaves the images as they are."""
+        turn = make_pose(yaw=yaw)[:3, :3] * (1, -1 if yaw < 0 else 1, 1)
+        count, turned = len(heard), replace(office, points=office.points @ turn.T)
         driver.publisher.publish(PLAIN.cloud(header, turned))
         graph.wait(lambda: len(heard) > count)
         return chairs @ turn.T
 
-    answered = len(driver.results)
+    def answers_until(places):
+        """The results that come before the one with these places."""
+        graph.wait(
+            lambda: driver.results and same_places(centres(driver.results[-1]), places, 0.25)
+        )
+        earlier = driver.results[:-1]
+        driver.results.clear()
+        return earlier
+
+    driver.results.clear()
     graph.processes["classifier"].send_signal(signal.SIGSTOP)
-    expected = [send_turned(yaw, foci) for yaw in (0.6, -0.6)]
+    left, right = [send_turned(yaw, foci) for yaw in (0.6, -0.6)]
     graph.processes["classifier"].send_signal(signal.SIGCONT)
-    graph.wait(lambda: len(driver.results) == answered + 2)
-    graph.processes["attention"].send_signal(signal.SIGSTOP)  # it then drops all but the last
-    expected.append([send_turned(yaw, views) for yaw in (0, 0, 0, 0, 0.6)][-1])
+    [first] = answers_until(right)
+    assert_same_places(centres(first), left, within=0.25)
+
+    graph.processes["attention"].send_signal(signal.SIGSTOP)
+    *_, last = [send_turned(yaw, views) for yaw in (0, 0, 0, 0, -0.6)]
     graph.fresh_status("classifier")
     graph.processes["attention"].send_signal(signal.SIGCONT)
-    graph.wait(lambda: len(driver.results) == answered + 3)
-    for result, places in zip(driver.results[answered:], expected, strict=True):
-        assert_same_places(centres(result), places, within=0.25)
+    # It drops all but the last, unless it wakes before the whole backlog has arrived.
+    for result in answers_until(last):
+        assert_same_places(centres(result), chairs, within=0.25)
 
 
 @pytest.mark.parametrize("name", STAGES)
