@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import islice, takewhile
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from bilas_ros.core.errors import BilasError
 from bilas_ros.core.extras import needing
 from bilas_ros.core.scan import Scan
 from bilas_ros.io.fields import check_point_count, to_scan
-from bilas_ros.io.text import ENCODING, in_use, read_table
+from bilas_ros.io.text import ENCODING, data_rows, in_use, read_table
 
 MAX_HEADER_BYTES = 65_536
 
@@ -58,8 +58,7 @@ def _vertices_in(header: list[list[str]]) -> tuple[int, int, int, list[str]]:
 
 
 def _check_rows(path: Path, header_lines: int, promised: int) -> None:
-    with path.open(encoding=ENCODING, errors="replace") as file:
-        held = sum(not line.isspace() for line in islice(file, header_lines, None))
+    held = sum(1 for _ in data_rows(path, header_lines))
     if held < promised:
         raise BilasError(
             f"the file is cut short: its header promises {promised:,} rows, but it has {held:,}"

@@ -66,11 +66,11 @@ def read_table(
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of a file with no points
-            rows = (row for _, row in islice(_rows(path, skip), most))
+            rows = (row for _, row in islice(data_rows(path, skip), most))
             table = np.loadtxt(rows, delimiter=delimiter, usecols=columns, ndmin=2)
     except (ValueError, IndexError) as error:
         # numpy counts rows of data, but people look for lines of a file.
-        for number, row in _rows(path, skip):
+        for number, row in data_rows(path, skip):
             try:
                 [float(row.split(delimiter)[column]) for column in columns]
             except (ValueError, IndexError):
@@ -82,7 +82,7 @@ def read_table(
     return table.view([(name, np.float64) for name in names]).reshape(-1)
 
 
-def _rows(path: Path, skip: int) -> Iterator[tuple[int, str]]:
+def data_rows(path: Path, skip: int) -> Iterator[tuple[int, str]]:
     """Numbered lines, without comments, a spreadsheet's quotes and its empty rows."""
     with path.open(encoding=ENCODING, errors="replace") as file:
         for number, line in islice(enumerate(file, start=1), skip, None):

@@ -102,6 +102,7 @@ BAD = {
     "short.ply": (binary_ply("<")[:-1], "cut short.*3 points"),
     "short_ascii.ply": (PLY + ROWS[:24], "promises 3 points"),
     "vertex_deleted.ply": (MESH + ROWS[:24] + "3 0 1 2\n\n", "promises 4 rows, but it has 3"),
+    "vertex_commented.ply": (MESH + "#" + ROWS + "3 0 1 2\n", "promises 4 rows, but it has 3"),
     "typo.ply": (PLY + "1 2 3 4\n1 2 l 4\n1 2 3 4\n", "line 10 .* '1 2 l 4'"),
     "bare.ply": (binary_ply("<").replace(b"property", b"comment"), "needs x, y and z"),
     "empty.pcd": ("", "not a PCD file"),
