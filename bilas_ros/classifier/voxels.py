@@ -26,8 +26,9 @@ _ANGLES = np.arctan((np.arange(_SLOPES) + 0.5) * (2 * _STEEPEST / _SLOPES) - _ST
 def voxels(view: View, floor_z: float, places: Array, window: tuple[float, float]) -> Array:
     """(n, COLUMNS away from the sensor, COLUMNS to the left, CHANNELS), from 0 to 1."""
     blocks = np.zeros((len(places), COLUMNS, COLUMNS, CHANNELS), np.float32)
-    _surfaces(blocks, view.depth, *view.projection.sines, raster_of(view), floor_z, places, *window)
-    _sight(blocks, view.depth, view.projection.sines[1], raster_of(view), floor_z, places, *window)
+    sines, raster = view.projection.sines, raster_of(view)
+    _surfaces(blocks, view.depth, *sines, raster, floor_z, places, *window)
+    _sight(blocks, view.depth, sines[1], raster, floor_z, places, *window)
     return blocks
 
 
