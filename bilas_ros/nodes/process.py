@@ -26,6 +26,7 @@ PIP_STEP = (
     "see docs/install.md, and activate that environment in every terminal."
 )
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_GLANCE = 0.05  # seconds between looks at whether to stop
 _GOODBYES = 0.2  # seconds in which nodes that stop together have all withdrawn their topics
 _LONGEST_EXIT = 4  # seconds
 
@@ -54,7 +55,9 @@ class Process:
             raise BilasError(str(error)) from None
         starter = Thread(target=self._guard, args=(self._start, nodes), daemon=True)
         starter.start()
-        self.stopping.wait()
+        # A signal that reaches another thread would not end a wait, and only this one handles it.
+        while not self.stopping.is_set():
+            time.sleep(_GLANCE)
         with self._lock:
             for thread, executor in reversed(self._running):
                 executor.create_task(lambda: None)  # ends its wait

@@ -1,8 +1,10 @@
 """Running for days: parameters, diagnostics, QoS, overload, and nodes that die."""
 
+import os
 import signal
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from bilas_ros.msg import FocusArray, View
@@ -197,3 +199,12 @@ def test_a_wrong_topic_gets_a_list_of_candidates():
         graph.wait(lambda: "one of: /ouster/points" in graph.log())
         assert "it is a sensor_msgs/msg/LaserScan" in graph.log()
         assert graph.stop("render", signal.SIGTERM) == 0
+
+
+def test_ctrl_c_ends_a_node_whichever_of_its_threads_the_kernel_gives_it_to():
+    with Graph(only=["map"], map=True) as graph:
+        graph.wait(lambda: graph.status("map"), "its start")
+        process = graph.processes["map"]
+        threads = {int(task.name) for task in Path(f"/proc/{process.pid}/task").iterdir()}
+        os.kill(max(threads - {process.pid}), signal.SIGINT)  # Linux prefers the thread named
+        assert process.wait(20) == 0
