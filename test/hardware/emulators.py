@@ -19,6 +19,7 @@ class Emulator:
         self.path, self.clock = path, clock
         self.shaft = shaft or Joint(lag=0.02, start=clock())
         self.lock = threading.Lock()
+        self._reading = threading.Lock()
         self.spoil = deque()
         self.deaf = False
         self.received = []
@@ -30,7 +31,7 @@ class Emulator:
         tty.setraw(self._slave)
         self.path.symlink_to(os.ttyname(self._slave))
         self._thread = threading.Thread(target=self._serve, daemon=True)
-        self._plugged = True
+        self._plugged, self._pending = True, b""
         self._thread.start()
         return self
 
@@ -57,17 +58,25 @@ class Emulator:
         self.advance()
         return self.reply(request)
 
+    def catch_up(self):
+        """Obey all that has been sent by now."""
+        with self._reading:
+            while self._thread and select.select([self._master], [], [], 0)[0]:
+                self._obey(os.read(self._master, 4096))
+
     def _serve(self):
-        pending = b""
         while self._plugged:
-            if select.select([self._master], [], [], 0.02)[0]:
-                pending += os.read(self._master, 4096)
-            answers = b""
-            while pending and len(pending) >= (length := self.request_length(pending)):
-                request, pending = pending[:length], pending[length:]
-                answers += b"" if self.deaf else self.answer(request)
-            if answers:
-                os.write(self._master, self.spoil.popleft()(answers) if self.spoil else answers)
+            select.select([self._master], [], [], 0.02)
+            self.catch_up()
+
+    def _obey(self, sent):
+        pending, answers = self._pending + sent, b""
+        while pending and len(pending) >= (length := self.request_length(pending)):
+            request, pending = pending[:length], pending[length:]
+            answers += b"" if self.deaf else self.answer(request)
+        self._pending = pending
+        if answers:
+            os.write(self._master, self.spoil.popleft()(answers) if self.spoil else answers)
 
 
 def toward(value, goal, most):

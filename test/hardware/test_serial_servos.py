@@ -41,6 +41,7 @@ class SerialBench(Bench):
     def tick(self):
         self.device.advance()
         super().tick()
+        self.device.catch_up()  # or a command with no answer might arrive after the clock moved on
 
 
 @pytest.fixture
